@@ -1,0 +1,56 @@
+PYTHON ?= python3
+BIN := .venv/bin
+export PYTHON
+
+.PHONY: demo test quick lint bench soak lock install dev
+
+demo: install
+	@mkdir -p out
+	$(BIN)/pagekiln render examples/invoice/invoice.html.j2 examples/invoice/data.json -o out/invoice.pdf
+
+test: lint
+	$(BIN)/pytest
+
+quick: dev
+	$(BIN)/pytest -m "not slow"
+
+lint: dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: dev
+	$(BIN)/python -m bench.throughput $(ARGS)
+
+soak: dev
+	$(BIN)/python -m bench.soak $(ARGS)
+
+install:
+	@scripts/system-packages
+	@$(MAKE) --no-print-directory .venv/installed
+	@$(BIN)/python -c 'from pagekiln.convert.launch import find_chromium; exit(not find_chromium())' \
+		|| $(BIN)/playwright install --with-deps chromium-headless-shell
+
+dev: install
+	@scripts/system-packages test
+	@$(MAKE) --no-print-directory .venv/dev-installed node_modules/.package-lock.json
+
+.venv/installed: requirements/run.txt pyproject.toml package-lock.json scripts/build_hook.py
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --require-hashes -r requirements/run.txt
+	$(BIN)/pip install --quiet --no-deps --editable .
+	@touch $@
+
+.venv/dev-installed: requirements/dev.txt
+	$(BIN)/pip install --quiet --require-hashes -r requirements/dev.txt
+	@touch $@
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --silent
+
+# Needs uv.
+COMPILE := uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
+lock:
+	$(COMPILE) pyproject.toml -o requirements/run.txt
+	$(COMPILE) --group dev --constraint requirements/run.txt -o requirements/dev.txt

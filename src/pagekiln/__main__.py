@@ -1,0 +1,3 @@
+from pagekiln.cli import main
+
+main(prog_name="pagekiln")

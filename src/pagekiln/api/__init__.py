@@ -1,0 +1,1 @@
+"""The HTTP API, written once for every place that serves it."""

@@ -1,0 +1,74 @@
+"""pagekiln render"""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pagekiln.cli.flags import flags_for, given
+from pagekiln.errors import PagekilnError
+from pagekiln.formats.data import parse_json
+from pagekiln.formats.text import decode
+from pagekiln.local.files import load_data, load_template, read_limited, read_text, write_whole
+from pagekiln.model.documents import ENDINGS, Engine
+from pagekiln.model.options import Options
+from pagekiln.model.settings import Settings
+
+_PATH = click.Path(path_type=Path, readable=False)
+_STANDARD_STREAM = Path("-")
+
+
+@click.command()
+@click.argument("template", type=_PATH)
+@click.argument("data", type=_PATH, required=False)
+@click.option("-o", "--output", type=_PATH, required=True, help="The PDF to write, or - for standard output.")
+@click.option("--engine", type=click.Choice(list(ENDINGS)), help="Else the template's ending decides.")
+@click.option("--root", type=_PATH, help="The folder of partials and assets. Else the template's own.")
+@click.option("--header", type=_PATH, help="A template file for the top of every page.")
+@click.option("--footer", type=_PATH, help="A template file for the bottom of every page.")
+@flags_for(Options, skip=("header", "footer"))
+@flags_for(Settings, skip=("concurrency",))
+def render(
+    template: Path, data: Path | None, output: Path, engine: Engine | None, root: Path | None, **flags: Any
+) -> None:
+    """Make one PDF from TEMPLATE and DATA, which is a JSON or YAML file, or - for JSON on standard input.
+
+    \b
+    pagekiln render invoice.html.j2 data.json -o invoice.pdf
+    pagekiln render label.hbs order.yaml -o label.pdf --paper '62mm 29mm' --margin 0
+    """
+    # Playwright takes a while to import, which --help should not wait for.
+    from pagekiln.library import Kiln
+
+    _check_output(output, [template, data, flags["header"], flags["footer"]])
+    for part in ("header", "footer"):
+        flags[part] = flags[part] and read_text(flags[part])
+    options = Options.model_validate(given(Options, flags))
+    loaded = load_template(template, engine, root)
+    if data == _STANDARD_STREAM:
+        name = "standard input"
+        values = parse_json(decode(read_limited(sys.stdin.buffer, name), name), name)
+    else:
+        values = data and load_data(data)
+
+    with Kiln(Settings.from_env(**given(Settings, flags))) as kiln:
+        pdf = kiln.render(loaded, values, options)
+    for warning in pdf.warnings:
+        click.echo(f"warning: {warning}", err=True)
+    if output == _STANDARD_STREAM:
+        click.echo(pdf.content, nl=False)
+    else:
+        write_whole(output, pdf.content)
+        click.echo(f"{output}: {pdf.pages} page{'s' * (pdf.pages != 1)}", err=True)
+
+
+def _check_output(output: Path, inputs: list[Path | None]) -> None:
+    if output == _STANDARD_STREAM:
+        return
+    if output.is_dir():
+        raise PagekilnError("file_error", "this is a folder; name the PDF to write", str(output))
+    if not output.parent.is_dir():
+        raise PagekilnError("file_error", f"the folder {output.parent} does not exist", str(output))
+    if output.resolve() in [file.resolve() for file in inputs if file]:
+        raise PagekilnError("file_error", "the PDF would overwrite its own input", str(output))

@@ -1,0 +1,1 @@
+"""The convert stage: HTML becomes a complete PDF in a warm Chromium. docs/architecture.md has the map."""

@@ -1,0 +1,96 @@
+"""One try at printing one document: what it may load, and what has gone wrong so far."""
+
+import mimetypes
+import posixpath
+from dataclasses import dataclass, field
+from urllib.parse import unquote
+
+from pagekiln.errors import Code, PagekilnError
+from pagekiln.model import limits
+from pagekiln.model.documents import Html, Template
+from pagekiln.model.options import Options
+from pagekiln.net.fetcher import Fetcher, Resource
+
+_MOST_FAULTS_NAMED = 5
+_MOST_WARNINGS = 100
+
+# Python's own table, and not the host's, so that every machine answers alike.
+_TYPES = mimetypes.MimeTypes().types_map[True] | {".webp": "image/webp", ".mjs": "text/javascript"}
+
+
+@dataclass
+class Document:
+    html: Html
+    template: Template
+    options: Options
+    caller: str
+    fetcher: Fetcher
+    max_pages: int
+
+    awaits_server: set[str] = field(default_factory=set)
+    reading_pdf: bool = False
+    doing: str = "it was still loading, or a script was still running"
+    _faults: dict[tuple[Code, str], None] = field(default_factory=dict)
+    _requests: int = 0
+    _loaded_bytes: int = 0
+
+    def peek(self, address: str) -> Resource | None:
+        """What `load` would give, if that is known without the network."""
+        if not address.startswith("/"):
+            return self.fetcher.cached(address, self.caller)
+        path = posixpath.normpath(unquote(address.partition("?")[0])).lstrip("/")
+        body = self.template.assets.get(path)
+        return None if body is None else Resource(body, _TYPES.get(posixpath.splitext(path)[1].lower(), ""))
+
+    async def load(self, address: str) -> Resource:
+        """An asset by its path from the root, with a leading slash, or a URL."""
+        self._requests += 1
+        if self._requests > limits.ASSET_REQUESTS:
+            raise PagekilnError("too_large", f"the page makes more than {limits.ASSET_REQUESTS:,} requests")
+        resource = self.peek(address)
+        if resource is None:
+            if address.startswith("/"):
+                raise PagekilnError("missing_asset", "it is not among the template's assets")
+            self.awaits_server.add(address)
+            try:
+                resource = await self.fetcher.fetch(address, self.caller)
+            finally:
+                self.awaits_server.discard(address)
+        self._loaded_bytes += len(resource.body)
+        if self._loaded_bytes > limits.ASSETS_BYTES:
+            raise PagekilnError("too_large", f"the page loads more than {limits.mib(limits.ASSETS_BYTES)}")
+        return resource
+
+    def report(self, code: Code, message: str) -> None:
+        if len(self._faults) < _MOST_WARNINGS or not self._tolerates(code):
+            self._faults[code, message[:500]] = None
+
+    def forget_faults(self) -> None:
+        self._faults.clear()
+
+    def check(self) -> None:
+        """Raises unless all faults so far are tolerated. A missing file is named before its effects."""
+        fatal = [(code, message) for code, message in self._faults if not self._tolerates(code)]
+        if fatal:
+            code = min((code for code, _ in fatal), key=lambda code: code == "script_error")
+            messages = [message for other, message in fatal if other == code]
+            more = len(messages) - _MOST_FAULTS_NAMED
+            text = "; ".join(messages[:_MOST_FAULTS_NAMED]) + (f"; and {more} more" if more > 0 else "")
+            raise PagekilnError(code, text, self.template.name)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(f"{code}: {message}" for code, message in self._faults)
+
+    def holdup(self) -> str:
+        return f"it was waiting for {shown(min(self.awaits_server))}" if self.awaits_server else self.doing
+
+    def _tolerates(self, code: Code) -> bool:
+        return ("missing_asset" if code == "asset_unavailable" else code) in self.options.tolerate
+
+
+def shown(address: str) -> str:
+    """An address as a message names it."""
+    text = unquote(address[1:]) if address.startswith("/") else address
+    longest = 60 if text.startswith("data:") else 200
+    return text if len(text) <= longest else text[:longest] + "…"

@@ -1,0 +1,46 @@
+// Finds images and fonts that arrived but are of no use.
+
+// Chromium's cache holds a file only while something refers to it, and a shared tab wants it again.
+const kept = new Map();
+const refreshed = new WeakSet();
+
+async function unreadableImages(requested) {
+  const doubtful = new Set(requested);
+  for (const image of document.images) {
+    const url = image.currentSrc || image.src;
+    if (image.naturalWidth) doubtful.delete(url.startsWith("data:") && url);
+    else if (image.getAttribute("src")?.trim()) doubtful.add(url);
+  }
+  const results = await Promise.all([...doubtful].map(loadImage));
+  return results.filter(Boolean);
+}
+
+function loadImage(url) {
+  return new Promise((done) => {
+    const image = new Image();
+    kept.set(url, image);
+    Object.assign(image, { onload: () => done(null), onerror: () => done(url), src: url });
+  });
+}
+
+async function failedFonts(shared) {
+  if (!document.fonts.size) return [];
+  // Layout is what asks for fonts. In a shared tab only the print lays out.
+  if (!shared) document.documentElement?.getBoundingClientRect();
+  await Promise.allSettled([...document.fonts].filter((face) => face.status === "loading").map((face) => face.loaded));
+  const faces = [...document.fonts];
+  const loaded = faces.filter((face) => face.status === "loaded");
+  for (const face of loaded) kept.set([face.family, face.weight, face.style, face.stretch, face.unicodeRange].join(), face);
+  if (loaded.some((face) => ["optional", "fallback"].includes(face.display) && !refreshed.has(face))) refreshFonts();
+  return [...new Set(faces.filter((face) => face.status === "error").map((face) => face.family))];
+}
+
+// With these values of font-display, a font that came late is never used. A new face finds it in the cache.
+function refreshFonts() {
+  const sheets = [...document.styleSheets].filter((sheet) => !sheet.disabled);
+  for (const disabled of [true, false]) {
+    for (const sheet of sheets) sheet.disabled = disabled;
+    document.documentElement.getBoundingClientRect();
+  }
+  for (const face of document.fonts) refreshed.add(face);
+}

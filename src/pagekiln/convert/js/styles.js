@@ -1,0 +1,59 @@
+// Reads from the document's CSS what decides its paper and its path: @page rules, and whether it may animate.
+
+// In a shared tab a sheet's address stands for its text, and walking a framework's rules takes milliseconds.
+const summaries = new Map();
+const foreignSheets = new Map();
+
+function readStyles(texts, shared) {
+  for (const [href, text] of Object.entries(texts)) {
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(text);
+    foreignSheets.set(href, sheet);
+  }
+  if (summaries.size > 50) summaries.clear();
+  const all = { pages: [], unread: [], animated: false };
+  for (const sheet of document.styleSheets) {
+    if (sheet.disabled) continue;
+    const key = `${sheet.media.mediaText}\0${sheet.href ?? sheet.ownerNode.textContent}`;
+    let summary = shared && summaries.get(key);
+    if (!summary) {
+      summary = { pages: [], unread: [], animated: false };
+      walk(sheet, summary, true, true);
+      if (shared && !summary.unread.length) summaries.set(key, summary);
+    }
+    all.pages.push(...summary.pages);
+    all.unread.push(...summary.unread);
+    all.animated ||= summary.animated;
+  }
+  return all;
+}
+
+function walk(node, summary, printed, sure) {
+  const media = node.media?.mediaText;
+  // What a query on size will say of the paper cannot be asked here.
+  if (media?.includes("(") || node instanceof CSSSupportsRule) sure = false;
+  else if (media) printed &&= matchMedia(media).matches;
+
+  if (node instanceof CSSPageRule) {
+    const declared = Object.fromEntries([...node.style].map((name) => [name, node.style.getPropertyValue(name)]));
+    if (printed) summary.pages.push({ everyPage: sure && !node.selectorText, declared });
+  } else if (node instanceof CSSKeyframesRule || node instanceof CSSStartingStyleRule) {
+    summary.animated = true;
+  } else if (node instanceof CSSImportRule) {
+    if (node.styleSheet) walk(node.styleSheet, summary, printed, sure);
+  } else {
+    for (const rule of rulesOf(node, summary)) walk(rule, summary, printed, sure);
+  }
+}
+
+function rulesOf(node, summary) {
+  try {
+    return node.cssRules ?? [];
+  } catch {
+    // Another origin's rules are closed to the page, so the product hands over the text that it served.
+    if (!foreignSheets.has(node.href)) summary.unread.push(node.href);
+    // The copy lacks what that sheet imports.
+    summary.animated = true;
+    return foreignSheets.get(node.href)?.cssRules ?? [];
+  }
+}

@@ -1,0 +1,88 @@
+"""The paper and margins that a document will get: the option, then its `@page`, then A4 with 15 mm.
+
+Chromium applies the document's rules itself. They are read here to size the viewport and the media
+queries, and to know the exact sizes that Chromium rounds.
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TypedDict
+
+from pagekiln.errors import PagekilnError
+from pagekiln.model.options import Options
+from pagekiln.model.paper import A4, MM, Margins, Size, parse_length, parse_margins, parse_size
+
+# Two margins of 15 mm would leave little or nothing of a label.
+_LABEL_SIDE = 60 * MM
+
+
+class PageRule(TypedDict):
+    """One `@page` rule, as `styles.js` reads it."""
+
+    everyPage: bool
+    declared: dict[str, str]
+
+
+@dataclass(frozen=True)
+class PageBox:
+    size: Size
+    margins: Margins
+    default_margin: float
+    sizes: tuple[Size, ...]
+    """Every size that some page may have."""
+    certain: bool
+    """Whether all pages are known to have this size, and this width between their margins."""
+    css: str
+    """The rule that makes the options win."""
+
+    @property
+    def area(self) -> Size:
+        """The space between the margins."""
+        top, right, bottom, left = self.margins
+        return Size(self.size.width - left - right, self.size.height - top - bottom)
+
+    @property
+    def viewport(self) -> tuple[int, int]:
+        width, height = (max(round(side / 0.75), 16) for side in self.area)
+        return width, height
+
+
+def page_box(options: Options, page_rules: Iterable[PageRule]) -> PageBox:
+    size, sides, sizes, certain = A4, {}, [], True
+    for rule in page_rules:
+        for name, value in rule["declared"].items():
+            side = name.removeprefix("margin-")
+            try:
+                if name == "size":
+                    sizes.append(A4 if value == "auto" else parse_size(value))
+                    size = sizes[-1] if rule["everyPage"] else size
+                elif side in Margins._fields and rule["everyPage"]:
+                    sides[side] = parse_length(value)
+                elif re.match("(margin|padding|border)-(left|right)|width", name):
+                    certain = False
+            except ValueError:
+                certain = False
+
+    rules = []
+    if options.paper or options.landscape is not None:
+        size = parse_size(options.paper) if options.paper else size
+        size = size if options.landscape is None else size.turned(options.landscape)
+        sizes = [size]
+        rules.append(size_rule(size))
+    default = 15 * MM if min(size) >= _LABEL_SIDE else 2 * MM
+    margins = Margins(*(sides.get(side, default) for side in Margins._fields))
+    if options.margin is not None:
+        margins = parse_margins(options.margin)
+        rules.append(f"@page{{margin:{' '.join(f'{side}pt' for side in margins)}!important}}")
+    box = PageBox(
+        size, margins, default, (*sizes, size, A4), certain and set(sizes) <= {size}, "".join(rules)
+    )
+    if min(box.area) < 1 and (box.certain or options.margin is not None):
+        paper = f"{size.width / MM:.0f} x {size.height / MM:.0f} mm"
+        raise PagekilnError("invalid_request", f"the margins leave no room on paper of {paper}; set `margin`")
+    return box
+
+
+def size_rule(size: Size) -> str:
+    return f"@page{{size:{size.width}pt {size.height}pt!important}}"

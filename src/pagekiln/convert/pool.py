@@ -1,0 +1,43 @@
+"""Hands each document to a free browser."""
+
+import asyncio
+
+from pagekiln.convert.browser import Browser
+from pagekiln.convert.document import Document
+from pagekiln.convert.launch import Launcher
+from pagekiln.model.documents import Html, Pdf, Template
+from pagekiln.model.options import Options
+from pagekiln.model.settings import Settings
+from pagekiln.net.fetcher import Fetcher
+
+
+class BrowserPool:
+    """The `Converter` of one machine. A browser prints one document at a time, and starts when needed."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._fetcher = Fetcher(settings)
+        self._launcher = Launcher(settings.chromium)
+        self._browsers = [Browser(self._launcher, settings) for _ in range(settings.concurrency)]
+        # Last in, first out: documents that come one at a time keep to one warm browser.
+        self._free: asyncio.LifoQueue[Browser] = asyncio.LifoQueue()
+        for browser in self._browsers:
+            self._free.put_nowait(browser)
+
+    async def convert(self, html: Html, template: Template, options: Options, caller: str) -> Pdf:
+        document = Document(html, template, options, caller, self._fetcher, self._settings.max_pages)
+        browser = await self._free.get()
+        try:
+            return await browser.print(document)
+        finally:
+            self._free.put_nowait(browser)
+
+    def describe(self) -> str | None:
+        """The version and sandbox of a running browser."""
+        return next(filter(None, (browser.description for browser in self._browsers)), None)
+
+    async def close(self) -> None:
+        for browser in self._browsers:
+            await browser.stop()
+        await self._launcher.close()
+        await self._fetcher.close()

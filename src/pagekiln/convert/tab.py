@@ -1,0 +1,265 @@
+"""One tab, in a browser context of its own.
+
+A shared tab cannot run scripts, and prints document after document on the same origin. Any other tab
+moves to a new origin after each document, which leaves its globals, storage, cookies and timers behind.
+"""
+
+import asyncio
+import base64
+import contextlib
+import posixpath
+import secrets
+from functools import cache
+from importlib.resources import files
+from typing import Any
+from urllib.parse import quote
+
+from playwright.async_api import Browser, Error
+
+from pagekiln.convert.document import Document, shown
+from pagekiln.convert.traffic import Event, Traffic
+from pagekiln.errors import PagekilnError
+
+# The routing in `markup` keeps scripts out of shared tabs. This holds even if it should be wrong.
+_NO_SCRIPTS = "script-src 'none'; frame-src 'none'; object-src 'none'"
+# A context keeps the storage of every origin that it has seen.
+_WIPES_PER_TAB = 200
+# `suits` reads each of a tab's files again for every document.
+_MOST_FILES_KEPT = 200
+_WIPE_SECONDS = 3
+# What device-width queries and `screen` see, whatever the viewport is.
+_SCREEN = {"screenWidth": 1280, "screenHeight": 1024, "deviceScaleFactor": 1, "mobile": False}
+_CONTEXT_GONE = (
+    "Cannot find context",
+    "context was destroyed",
+    "Inspected target navigated",
+    "Could not find object",
+)
+
+
+@cache
+def script(*names: str) -> str:
+    return "\n".join((files("pagekiln.convert") / "js" / name).read_text("utf-8") for name in names)
+
+
+class FrameGoneError(Exception):
+    """The frame that was spoken to has navigated or been removed."""
+
+
+class Tab:
+    def __init__(self, shared: bool) -> None:
+        self.shared = shared
+        self.crashed = False
+        self.frames: dict[int, str] = {}
+        """The script context of each frame, with the frame's id."""
+        self._wipes = 0
+        self._wiping: asyncio.Task[None] | None = None
+        self._emulated: dict[str, Event] = {}
+        self._arrived = asyncio.Event()
+        self._rejections: dict[int, str] = {}
+
+    async def open(self, chromium: Browser) -> None:
+        self._context = await chromium.new_context(no_viewport=True, accept_downloads=False)
+        page = await self._context.new_page()
+        page.on("crash", lambda _: setattr(self, "crashed", True))
+        self._session = session = await self._context.new_cdp_session(page)
+        self._frame: str = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+        self.traffic = Traffic(session, self._frame)
+        session.on("Runtime.executionContextCreated", self._on_context)
+        session.on("Runtime.executionContextDestroyed", self._on_context_gone)
+        session.on("Runtime.exceptionThrown", self._on_exception)
+        session.on("Runtime.exceptionRevoked", self._on_rejection_handled)
+        setup: list[tuple[str, Event]] = [
+            ("Network.enable", {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0}),
+            ("Network.setBypassServiceWorker", {"bypass": True}),
+            ("Fetch.enable", {}),
+            ("Log.enable", {}),
+            ("Runtime.enable", {}),
+            # Scripts measure, and fonts load, under the rules that will be printed.
+            ("Emulation.setEmulatedMedia", {"media": "print"}),
+        ]
+        if not self.shared:
+            setup += [
+                ("Page.enable", {}),
+                ("Page.addScriptToEvaluateOnNewDocument", {"source": script("clock.js")}),
+            ]
+        await asyncio.gather(*(session.send(*command) for command in setup))
+        await self._enter_world()
+        await self.wipe()
+
+    async def usable(self) -> bool:
+        """Waits for the wipe that followed the last document."""
+        wiping, self._wiping = self._wiping, None
+        try:
+            if wiping:
+                await asyncio.wait_for(wiping, _WIPE_SECONDS)
+        except (TimeoutError, FrameGoneError, PagekilnError):
+            return False
+        # Another origin's frame may have left cookies or storage that the next such frame would find.
+        return self._wipes < _WIPES_PER_TAB and not self.traffic.hosted_foreign_frame
+
+    def suits(self, document: Document) -> bool:
+        served = self.traffic.served
+        try:
+            return self.traffic.files_held <= _MOST_FILES_KEPT and all(
+                document.peek(at) == served[at] for at in served
+            )
+        except PagekilnError:
+            return False
+
+    async def wipe(self) -> None:
+        """Moves to an empty page on an origin that nothing has used."""
+        self._wipes += 1
+        headers = {"Referrer-Policy": "no-referrer"} | (
+            {"Content-Security-Policy": _NO_SCRIPTS} if self.shared else {}
+        )
+        # Other origins' files would be found in the process's cache by the next document.
+        evict = any(not address.startswith("/") for address in self.traffic.served)
+        self.traffic.restart(f"https://{secrets.token_hex(12)}.invalid", headers)
+        self._arrived.clear()
+        with contextlib.suppress(FrameGoneError):
+            await self.call("leave", self.traffic.origin + "/")
+        await self._arrived.wait()
+        for disabled in (True, False) if evict else ():
+            await self._session.send("Network.setCacheDisabled", {"cacheDisabled": disabled})
+        await self._enter_world()
+        self._prepared = ("", "")
+
+    def release(self, clean: bool) -> None:
+        """Ends a document. The wipe runs while its PDF is on its way."""
+        self.traffic.document = None
+        self._rejections.clear()
+        if not (self.shared and clean) or self.traffic.failed:
+            self._wiping = asyncio.create_task(self.wipe())
+
+    async def abandon(self) -> None:
+        """Stops this side's work for a tab whose browser or context is going away."""
+        if hasattr(self, "traffic"):
+            self.traffic.cancel()
+        if self._wiping:
+            self._wiping.cancel()
+            await asyncio.gather(self._wiping, return_exceptions=True)
+
+    async def close(self) -> None:
+        await self.abandon()
+        await self._context.close()
+
+    async def begin(self, document: Document, css: str) -> None:
+        options = document.options
+        self.traffic.document = document
+        await self._emulate("Emulation.setLocaleOverride", {"locale": options.locale})
+        await self._emulate(
+            "Emulation.setUserAgentOverride", {"userAgent": "", "acceptLanguage": options.locale}
+        )
+        try:
+            await self._emulate("Emulation.setTimezoneOverride", {"timezoneId": options.timezone})
+        except Error as error:
+            if "Invalid timezone" not in error.message:
+                raise
+            raise PagekilnError(
+                "invalid_request", f"options.timezone: Chromium lacks {options.timezone}"
+            ) from None
+        await self.prepare(css)
+
+    async def set_content(self, html: str) -> None:
+        await self._session.send("Page.setDocumentContent", {"frameId": self._frame, "html": html})
+
+    async def prepare(self, css: str) -> None:
+        """Puts the page in the template's folder, and sets the rules that the product adds to the page's."""
+        assert self.traffic.document
+        folder = posixpath.dirname(self.traffic.document.template.name)
+        wanted = (quote(folder + "/") if folder else "", css)
+        # A script may have replaced the adopted sheets.
+        if wanted != self._prepared or (css and not self.shared):
+            await self.call("prepare", *wanted)
+            self._prepared = wanted
+
+    async def resize(self, width: int, height: int) -> None:
+        await self._emulate(
+            "Emulation.setDeviceMetricsOverride", {"width": width, "height": height, **_SCREEN}
+        )
+
+    async def print(self, parameters: Event) -> bytes:
+        return base64.b64decode((await self._session.send("Page.printToPDF", parameters))["data"])
+
+    async def call(self, method: str, *arguments: Any) -> Any:
+        """Calls `page.js`, which lives in a world that the document's scripts cannot reach."""
+        return await self.run(f"page.{method}", self._world, *arguments)
+
+    async def run(self, function: str, context: int, *arguments: Any) -> Any:
+        call = {
+            "functionDeclaration": f"(...all) => {function}(...all)",
+            "executionContextId": context,
+            "arguments": [{"value": argument} for argument in arguments],
+            "awaitPromise": True,
+            "returnByValue": True,
+        }
+        try:
+            reply = await self._session.send("Runtime.callFunctionOn", call)
+        except Error as error:
+            if any(sign in error.message for sign in _CONTEXT_GONE):
+                raise FrameGoneError from None
+            raise
+        if "exceptionDetails" in reply:
+            raise PagekilnError(
+                "script_error", f"the page cannot be watched: {_thrown(reply['exceptionDetails'])}"
+            )
+        return reply["result"].get("value")
+
+    @property
+    def main_context(self) -> int:
+        for context, frame in self.frames.items():
+            if frame == self._frame:
+                return context
+        raise FrameGoneError
+
+    def report_script_errors(self) -> None:
+        """A rejected promise counts only once the page has had its chance to handle it."""
+        while self._rejections and self.traffic.document:
+            self.traffic.document.report("script_error", self._rejections.pop(next(iter(self._rejections))))
+
+    async def _enter_world(self) -> None:
+        world = await self._session.send("Page.createIsolatedWorld", {"frameId": self._frame})
+        self._world: int = world["executionContextId"]
+        await self._session.send(
+            "Runtime.evaluate",
+            {"expression": script("page.js", "styles.js", "files.js", "faults.js"), "contextId": self._world},
+        )
+
+    async def _emulate(self, command: str, parameters: Event) -> None:
+        if self._emulated.get(command) != parameters:
+            await self._session.send(command, parameters)
+            self._emulated[command] = parameters
+
+    def _on_context(self, event: Event) -> None:
+        context = event["context"]
+        if context["auxData"]["isDefault"]:
+            frame = context["auxData"]["frameId"]
+            if frame == self._frame:
+                self.frames.clear()
+                if context["origin"] == self.traffic.origin:
+                    self._arrived.set()
+            self.frames[context["id"]] = frame
+
+    def _on_context_gone(self, event: Event) -> None:
+        self.frames.pop(event["executionContextId"], None)
+
+    def _on_rejection_handled(self, event: Event) -> None:
+        self._rejections.pop(event["exceptionId"], None)
+
+    def _on_exception(self, event: Event) -> None:
+        document, details = self.traffic.document, event["exceptionDetails"]
+        if not document or len(self._rejections) > 1000:
+            return
+        address = self.traffic.address(details.get("url", ""))
+        where = "the HTML" if address.endswith("/") or not address else shown(address)
+        message = f"a script failed in {where}, line {details['lineNumber'] + 1}: {_thrown(details)}"
+        if "in promise" in details["text"]:
+            self._rejections[details["exceptionId"]] = message
+        else:
+            document.report("script_error", message)
+
+
+def _thrown(details: Event) -> str:
+    thrown = details.get("exception", {})
+    return str(thrown.get("description") or thrown.get("value") or details["text"]).partition("\n    at ")[0]

@@ -1,0 +1,1 @@
+"""Text, data and numbers as users write them."""

@@ -1,0 +1,47 @@
+"""Takes one document through the stages."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from pagekiln.errors import PagekilnError
+from pagekiln.formats.data import dump_json
+from pagekiln.model.documents import Pdf, Template
+from pagekiln.model.options import Options
+from pagekiln.ports import Converter, Renderer
+
+log = logging.getLogger(__name__)
+_Result = TypeVar("_Result")
+
+RETRY_WAITS = (0.1, 0.4, 1.6)
+"""Seconds before each further try of a stage whose fault was transient."""
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    renderer: Renderer
+    converter: Converter
+
+    async def run(self, template: Template, data: object, options: Options, caller: str = "") -> Pdf:
+        if template.engine == "raw" and data not in (None, {}):
+            raise PagekilnError(
+                "invalid_request",
+                "a raw template takes no data: name the template's language with `engine` (--engine)",
+            )
+        encoded = dump_json({} if data is None else data)
+        html = await _retried(lambda: self.renderer.render(template, encoded, options))
+        return await _retried(lambda: self.converter.convert(html, template, options, caller))
+
+
+async def _retried(stage: Callable[[], Awaitable[_Result]]) -> _Result:
+    for wait in RETRY_WAITS:
+        try:
+            return await stage()
+        except PagekilnError as error:
+            if not error.retryable:
+                raise
+            log.info("retrying after %s", error.code)
+        await asyncio.sleep(wait)
+    return await stage()

@@ -1,0 +1,1 @@
+"""pagekiln on one machine: its files, its processes and its server."""

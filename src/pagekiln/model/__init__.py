@@ -1,0 +1,1 @@
+"""The values that pass between the stages. Import from the modules: the worker must not load pydantic."""

@@ -1,0 +1,18 @@
+"""Limits that are the same everywhere. Those that an operator may change are in `settings`."""
+
+MIB = 2**20
+
+INPUT_BYTES = 64 * MIB  # a request, or one file
+HTML_BYTES = 128 * MIB
+NESTING = 100
+DATA_VALUES = 20_000_000
+NUMBER_DIGITS = 1000
+
+ASSET_SECONDS = 10
+ASSET_BYTES = 64 * MIB
+ASSETS_BYTES = 1024 * MIB  # all that one document loads
+ASSET_REQUESTS = 20_000
+
+
+def mib(size: int) -> str:
+    return f"{size // MIB} MiB"

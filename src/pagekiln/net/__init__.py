@@ -1,0 +1,1 @@
+"""Fetching on a document's behalf, under the operator's address rules."""

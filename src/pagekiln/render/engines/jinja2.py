@@ -1,0 +1,130 @@
+"""Jinja2 in its sandbox, with escaping on."""
+
+import decimal
+import json
+import traceback
+from collections.abc import MutableMapping
+from types import CodeType
+from typing import Any
+
+import simplejson
+from cachetools import LRUCache
+from jinja2 import BaseLoader, ChainableUndefined, Environment, Template, Undefined, nodes
+from jinja2.exceptions import TemplateError, TemplateNotFound, TemplateSyntaxError
+from jinja2.sandbox import SandboxedEnvironment
+from jinja2.visitor import NodeTransformer
+
+from pagekiln.errors import PagekilnError
+from pagekiln.render.engines import CACHED_SOURCE_CHARACTERS, Job, Source, anchored
+from pagekiln.render.engines.exact import Exact
+
+# Marks a template's frames in a traceback.
+_FILE_PREFIX = "template:"
+_DICT_METHODS = frozenset(name for name in dir(dict) if not name.startswith("_"))
+
+# Code is cached, never a Template: that keeps what its imports have set, for the next document to read.
+_compiled: LRUCache[Source, tuple[CodeType, int]] = LRUCache(CACHED_SOURCE_CHARACTERS, lambda entry: entry[1])
+
+
+class _Unprintable(ChainableUndefined):
+    """A missing field in strict mode. It can be tested, however deep, but not printed."""
+
+    __slots__ = ()
+    __str__ = Undefined._fail_with_undefined_error
+
+
+class _KeysFirst(NodeTransformer):
+    """`order.items` is the key, and `order.items()` the method."""
+
+    def visit_Call(self, node: nodes.Call) -> nodes.Node:  # noqa: N802
+        callee = node.node
+        self.generic_visit(node)
+        if isinstance(callee, nodes.Getattr):
+            node.node = callee
+        return node
+
+    def visit_Getattr(self, node: nodes.Getattr) -> nodes.Node:  # noqa: N802
+        self.generic_visit(node)
+        if node.attr not in _DICT_METHODS:
+            return node
+        return nodes.Getitem(node.node, nodes.Const(node.attr), "load", lineno=node.lineno)
+
+
+class _Sandbox(SandboxedEnvironment):
+    def __init__(self, undefined: type[Undefined]) -> None:
+        extensions = ["jinja2.ext.do", "jinja2.ext.loopcontrols"]
+        super().__init__(autoescape=True, undefined=undefined, extensions=extensions, auto_reload=False)
+        self.policies["json.dumps_function"] = simplejson.dumps
+
+    def join_path(self, template: str, parent: str) -> str:
+        return anchored(template, parent)
+
+    def getitem(self, obj: Any, argument: Any) -> Any:
+        if type(obj) is dict and isinstance(argument, str):
+            return obj[argument] if argument in obj else self.undefined(obj=obj, name=argument)
+        return super().getitem(obj, argument)
+
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        # Stock Jinja2 gets here by way of an AttributeError, which is most of a long table's time.
+        if type(obj) is dict and attribute in obj and attribute not in _DICT_METHODS:
+            return obj[attribute]
+        return super().getattr(obj, attribute)
+
+
+class _Partials(BaseLoader):
+    def __init__(self, job: Job) -> None:
+        self._job = job
+
+    def load(
+        self, environment: Environment, name: str, shared: MutableMapping[str, Any] | None = None
+    ) -> Template:
+        if source := self._job.partial(name):
+            return _template(environment, source)
+        raise TemplateNotFound(name, f"the partial {name!r} could not be found")
+
+
+_SANDBOXES = {False: _Sandbox(Undefined), True: _Sandbox(_Unprintable)}
+
+
+def render(source: Source, job: Job) -> str:
+    sandbox = _SANDBOXES[job.strict]
+    sandbox.loader = _Partials(job)
+    sandbox.cache = {}
+    data = json.loads(job.data, parse_float=Exact)
+    try:
+        return _template(sandbox, source).render(data if isinstance(data, dict) else {"data": data})
+    except MemoryError:
+        raise
+    except Exception as error:
+        raise _explained(error, source) from None
+
+
+def _template(environment: Environment, source: Source) -> Template:
+    entry = _compiled.get(source)
+    if entry is None:
+        file = _FILE_PREFIX + source.name
+        tree = _KeysFirst().visit(environment.parse(source.text, source.name, file))
+        tree.set_environment(environment)
+        # The constant stands for what even an empty template takes.
+        entry = environment.compile(tree, source.name, file), len(source.text) + 2000
+        if entry[1] <= _compiled.maxsize:
+            _compiled[source] = entry
+    return Template.from_code(environment, entry[0], environment.make_globals(None))
+
+
+def _explained(error: Exception, source: Source) -> PagekilnError:
+    if isinstance(error, TemplateSyntaxError):
+        return PagekilnError("template_error", error.message or "", error.name or source.name, error.lineno)
+    file, line = source.name, None
+    for frame, number in traceback.walk_tb(error.__traceback__):
+        if frame.f_code.co_filename.startswith(_FILE_PREFIX):
+            file, line = frame.f_code.co_filename.removeprefix(_FILE_PREFIX), number
+    if isinstance(error, RecursionError):
+        message = "the template nests, includes or calls itself too deeply"
+    elif isinstance(error, ZeroDivisionError):
+        message = "division by zero"
+    elif isinstance(error, decimal.DecimalException):
+        message = "this calculation has no result within 34 digits"
+    else:
+        message = str(error) if isinstance(error, TemplateError) else f"{type(error).__name__}: {error}"
+    return PagekilnError("template_error", message[:2000], file, line)
