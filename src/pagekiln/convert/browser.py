@@ -64,8 +64,8 @@ class Browser:
         finally:
             if not work.done():
                 work.cancel()
-                await self.stop()
                 await asyncio.gather(work, return_exceptions=True)
+                await self.stop()
 
     async def stop(self) -> None:
         running, self._running = self._running, None
@@ -142,10 +142,10 @@ class _Running:
 
     async def kill(self) -> None:
         """Nothing in a browser is worth saving, and a stuck one would not close."""
+        await self.tabs.abandon()
         with contextlib.suppress(ProcessLookupError, PermissionError):
             if self.chromium.is_connected() and self._process_group != os.getpgrp():
                 os.killpg(self._process_group, signal.SIGKILL)
-        await self.tabs.abandon()
         with contextlib.suppress(Exception):
             await asyncio.wait_for(self.chromium.close(), 5)
 

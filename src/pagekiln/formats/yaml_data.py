@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 from yaml.composer import Composer
 from yaml.constructor import ConstructorError, SafeConstructor
-from yaml.cyaml import CParser
+from yaml._yaml import CParser
 from yaml.resolver import BaseResolver
 
 from pagekiln.errors import PagekilnError
@@ -24,7 +24,7 @@ _PLAIN = {
 
 
 # Python's composer comes first because libyaml's overflows the C stack on deep nesting.
-class _Loader(Composer, CParser, SafeConstructor, BaseResolver):  # type: ignore[misc]
+class _Loader(Composer, CParser, SafeConstructor, BaseResolver):
     def __init__(self, text: str) -> None:
         CParser.__init__(self, text)
         Composer.__init__(self)
