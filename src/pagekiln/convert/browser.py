@@ -109,6 +109,7 @@ class _Running:
         self.bloated = False
         self._session = session
         self._process_group = process_group
+        self._driver = psutil.Process(process_group).parent()
 
     @classmethod
     async def start(cls, launcher: Launcher) -> "_Running":
@@ -119,7 +120,7 @@ class _Running:
                 (main,) = await _processes(session, "browser")
             # Playwright starts each browser in a group of its own.
             return cls(chromium, session, os.getpgid(main["id"]), sandboxed)
-        except ProcessLookupError:
+        except (ProcessLookupError, psutil.NoSuchProcess):
             raise _crashed("ended as it started") from None
 
     @property
@@ -147,7 +148,12 @@ class _Running:
             if self.chromium.is_connected() and self._process_group != os.getpgrp():
                 os.killpg(self._process_group, signal.SIGKILL)
         with contextlib.suppress(Exception):
-            await asyncio.wait_for(self.chromium.close(), 5)
+            try:
+                await asyncio.wait_for(self.chromium.close(), HANG_SECONDS)
+            except TimeoutError:
+                # The browser is dead, so it is the driver that hangs. The launcher starts another.
+                if self._driver and self._driver.ppid() == os.getpid():
+                    self._driver.kill()
 
 
 async def _processes(session: CDPSession, kind: str) -> list[dict[str, Any]]:

@@ -13,7 +13,16 @@ _NEEDS_OWN_ORIGIN = re.compile(
 )
 # Event handlers, and link colours, which stay with the tab.
 _ATTRIBUTE = re.compile(r"""[\s/"'](?:on[a-z]{3,40}|[av]?link)\s*=""")
-_HTTP_EQUIV = re.compile(r"""http-equiv(?!\s*=\s*["']?(?:content-type|x-ua-compatible))""")
+# Most of what a <meta> sets stays with the tab, so only the common harmless ones pass.
+_META = re.compile(
+    r"""<meta\b(?!
+        \s+ charset \s*=\s* ["']? [\w-]+ ["']? \s*/?>
+      | \s+ (?:name|http-equiv) \s*=\s* ["']?
+        (?:viewport|author|description|keywords|generator|robots|content-type|x-ua-compatible) ["']?
+        \s+ content \s*=\s* (?: "[^"]{0,2000}" | '[^']{0,2000}' ) \s*/?>
+    )""",
+    re.VERBOSE,
+)
 # What these show depends on a layout for the screen.
 _NEEDS_SCREEN = ("srcset", "autofocus", "shadowrootmode")
 
@@ -23,6 +32,6 @@ def can_share_tab(html: str) -> bool:
     return not (
         _NEEDS_OWN_ORIGIN.search(text)
         or _ATTRIBUTE.search(text)
-        or _HTTP_EQUIV.search(text)
+        or _META.search(text)
         or any(word in text for word in _NEEDS_SCREEN)
     )

@@ -33,6 +33,7 @@ class PageBox:
     """Every size that some page may have."""
     certain: bool
     """Whether all pages are known to have this size, and this width between their margins."""
+    scale: float
     css: str
     """The rule that makes the options win."""
 
@@ -44,7 +45,7 @@ class PageBox:
 
     @property
     def viewport(self) -> tuple[int, int]:
-        width, height = (max(round(side / 0.75), 16) for side in self.area)
+        width, height = (max(round(side / 0.75 / self.scale), 16) for side in self.area)
         return width, height
 
 
@@ -76,7 +77,13 @@ def page_box(options: Options, page_rules: Iterable[PageRule]) -> PageBox:
         margins = parse_margins(options.margin)
         rules.append(f"@page{{margin:{' '.join(f'{side}pt' for side in margins)}!important}}")
     box = PageBox(
-        size, margins, default, (*sizes, size, A4), certain and set(sizes) <= {size}, "".join(rules)
+        size,
+        margins,
+        default,
+        (*sizes, size, A4),
+        certain and set(sizes) <= {size},
+        options.scale,
+        "".join(rules),
     )
     if min(box.area) < 1 and (box.certain or options.margin is not None):
         paper = f"{size.width / MM:.0f} x {size.height / MM:.0f} mm"

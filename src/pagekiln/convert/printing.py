@@ -27,10 +27,9 @@ _HIDE_ON_SCREEN = "@media (width:3px) and (height:2px){:root{display:none!import
 _MOST_PRINTS = 6
 # Smaller than a third, 10 pt text is no longer legible.
 _MOST_FIT = 3.0
+_HAN_LANGUAGES = ("ja", "ja-", "ko", "ko-", "zh", "zh-")
 _SMALL_PDF_BYTES = 200_000
-_OVERFLOW_FOR_SURE = (
-    ":root::after{content:'';position:absolute;top:0;inset-inline-start:0;width:1000vw;height:1px}"
-)
+_OVERFLOW_FOR_SURE = ":root::after{content:'';position:absolute;top:0;left:0;width:1000vw;height:1px}"
 _PAPER_CLUES = re.compile(r"@page[^}]{0,300}|<link[^<>]{0,300}")
 
 
@@ -55,6 +54,7 @@ async def print_document(tabs: Tabs, document: Document) -> Pdf:
 class _Print:
     def __init__(self, tab: Tab, document: Document, page_rules: Sequence[PageRule] = ()) -> None:
         self.page_rules = page_rules
+        self._rtl = False
         self._tab = tab
         self._document = document
         self._box = page_box(document.options, page_rules)
@@ -68,7 +68,7 @@ class _Print:
                 return None
             self._document.doing = "Chromium was still laying out its pages"
             printed = await self._print(self._document.options.scale)
-            if printed.shrunk:
+            if printed.shrunk or self._rtl:
                 printed = await self._fit_width() or printed
             if printed.pages_missing_glyphs:
                 await self._report_missing_glyphs(printed)
@@ -100,16 +100,26 @@ class _Print:
         return viewport == self._box.viewport or not unless_resized
 
     async def _adopt(self, found: Survey) -> None:
-        self.page_rules = found["pages"]
+        self.page_rules, self._rtl = found["pages"], found["rtl"]
         self._box = page_box(self._document.options, self.page_rules)
         await self._tab.prepare(self._css())
 
     def _css(self) -> str:
-        return self._box.css + (_HIDE_ON_SCREEN if self._tab.shared else "")
+        locale = self._document.options.locale
+        # Han characters have other shapes in each of these languages.
+        language = f":root:not([lang]){{-webkit-locale:'{locale}'}}" if locale[:3] in _HAN_LANGUAGES else ""
+        return self._box.css + language + (_HIDE_ON_SCREEN if self._tab.shared else "")
 
-    async def _print(self, scale: float) -> Inspected:
+    async def _print(self, scale: float, queries_at: float | None = None) -> Inspected:
         tab, document = self._tab, self._document
-        parameters = _parameters(document, self._box, scale) | await running_text(document, self._box)
+        if self._rtl and scale != 1:
+            # Chromium's own scaling pushes a right-to-left document off the paper, and the root's zoom
+            # would scale the page's margins too.
+            await tab.prepare(f"{self._css()}:root>*{{zoom:{scale}}}")
+            scale = 1
+        parameters = _parameters(document, self._box, scale, queries_at or scale) | await running_text(
+            document, self._box
+        )
         for _ in range(_MOST_PRINTS):
             document.check()
             loads = tab.traffic.loads
@@ -143,20 +153,24 @@ class _Print:
         """Chromium shrinks for overflow that nobody sees, and cuts off what its most shrinking leaves over.
 
         Its shrinking cannot be turned off, so it is driven to its most and `scale` makes up the difference.
+        A right-to-left document it never shrinks.
         """
         tab, box, options = self._tab, self._box, self._document.options
-        width, height = (round(side / options.scale) for side in box.viewport)
+        width, height = box.viewport
+        await tab.prepare(self._css())
         await tab.resize(width, height)
         reach, culprit = await tab.call("reach")
         needed = max(reach / width, 1) if reach > width + 1 else 1
         if needed > _MOST_FIT and box.certain:
             message = f"{culprit} is {needed:.1f} times as wide as the page; let it wrap, or use wider paper"
             raise PagekilnError("page_too_wide", message, self._document.template.name)
+        if self._rtl:
+            return await self._print(options.scale / needed) if needed > 1 and box.certain else None
         scale = options.scale * MOST_SHRINK / needed
         if 1 < needed <= MOST_SHRINK or not box.certain or not 0.1 <= scale <= 2:
             return None
         await tab.prepare(self._css() + size_rule(box.size) + _OVERFLOW_FOR_SURE)
-        return await self._print(scale)
+        return await self._print(scale, queries_at=options.scale)
 
     async def _report_missing_glyphs(self, printed: Inspected) -> None:
         html = self._document.html
@@ -174,10 +188,10 @@ def _character_name(character: str) -> str:
     return f"'{character}' ({f'{code} {unicodedata.name(character, chr(32))}'.strip()})"
 
 
-def _parameters(document: Document, box: PageBox, scale: float) -> dict[str, Any]:
+def _parameters(document: Document, box: PageBox, scale: float, queries_at: float) -> dict[str, Any]:
     options, margin = document.options, box.default_margin
     # Media queries see this paper, less the margins and divided by the scale, and never an `@page` size.
-    width, height = ((side - 2 * margin) * scale / options.scale + 2 * margin for side in box.size)
+    width, height = ((side - 2 * margin) * scale / queries_at + 2 * margin for side in box.size)
     return {
         "paperWidth": width / 72,
         "paperHeight": height / 72,

@@ -24,6 +24,7 @@ class Survey(TypedDict):
     pages: list[PageRule]
     unread: list[str]
     animated: bool
+    rtl: bool
     brokenImages: list[str]
     brokenFonts: list[str]
 

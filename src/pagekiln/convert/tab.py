@@ -29,6 +29,12 @@ _MOST_FILES_KEPT = 200
 _WIPE_SECONDS = 3
 # What device-width queries and `screen` see, whatever the viewport is.
 _SCREEN = {"screenWidth": 1280, "screenHeight": 1024, "deviceScaleFactor": 1, "mobile": False}
+# Chromium remembers the fallback font of a character without its language, so one Chinese document would
+# give its shapes to every later Japanese one. A standard font is tried before any fallback.
+_HAN_FONTS = [
+    {"script": code, "fontFamilies": {"standard": f"Noto Sans CJK {region}"}}
+    for code, region in {"jpan": "JP", "kore": "KR", "hans": "SC", "hant": "TC"}.items()
+]
 _CONTEXT_GONE = (
     "Cannot find context",
     "context was destroyed",
@@ -71,12 +77,12 @@ class Tab:
         session.on("Runtime.exceptionRevoked", self._on_rejection_handled)
         setup: list[tuple[str, Event]] = [
             ("Network.enable", {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0}),
-            ("Network.setBypassServiceWorker", {"bypass": True}),
             ("Fetch.enable", {}),
             ("Log.enable", {}),
             ("Runtime.enable", {}),
             # Scripts measure, and fonts load, under the rules that will be printed.
             ("Emulation.setEmulatedMedia", {"media": "print"}),
+            ("Page.setFontFamilies", {"fontFamilies": {}, "forScripts": _HAN_FONTS}),
         ]
         if not self.shared:
             setup += [
@@ -180,7 +186,10 @@ class Tab:
         )
 
     async def print(self, parameters: Event) -> bytes:
-        return base64.b64decode((await self._session.send("Page.printToPDF", parameters))["data"])
+        printed = await self._session.send("Page.printToPDF", parameters)
+        # The PDF overtakes the news of what printing made the page ask for. An answer from the page cannot.
+        await self._session.send("Runtime.evaluate", {"expression": "0"})
+        return base64.b64decode(printed["data"])
 
     async def call(self, method: str, *arguments: Any) -> Any:
         """Calls `page.js`, which lives in a world that the document's scripts cannot reach."""

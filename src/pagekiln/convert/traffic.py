@@ -177,7 +177,12 @@ class Traffic:
             if document:
                 document.report("page_navigated", f"the page tried to leave for {shown(address)}")
             return None
-        if not document or kind in _IGNORED or (kind == "Other" and address == "/favicon.ico"):
+        if (
+            not document
+            or kind in _IGNORED
+            or "Sec-Purpose" in request["headers"]
+            or (kind == "Other" and address == "/favicon.ico")
+        ):
             return None
         # The page holds no credentials, so whatever may be fetched may be read.
         headers = {

@@ -5,9 +5,9 @@ from collections.abc import Hashable
 from typing import Any
 
 import yaml
+from yaml._yaml import CParser
 from yaml.composer import Composer
 from yaml.constructor import ConstructorError, SafeConstructor
-from yaml._yaml import CParser
 from yaml.resolver import BaseResolver
 
 from pagekiln.errors import PagekilnError
@@ -62,6 +62,8 @@ def parse_yaml(text: str, name: str) -> Any:
     try:
         return _Loader(text).get_single_data()
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in str(error.problem):
+            raise too_deep(name) from None
         line = error.problem_mark.line + 1 if error.problem_mark else None
         problem = ", ".join(filter(None, [error.context, error.problem]))
         raise PagekilnError("invalid_data", f"not YAML: {problem}", name, line) from None

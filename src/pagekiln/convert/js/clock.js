@@ -201,7 +201,7 @@
   // Runs the page until it has nothing more to do, its budget is spent, or it may have asked for a file.
   // Tells whether anything happened.
   async function advance(budget) {
-    if (budget) deadline = time + budget;
+    if (budget) deadline = Math.max(time, deadline) + budget;
     if (matchMedia("(scripting: none)").matches) return false;
     for (let worked = false; ; worked = true) {
       stirred = false;
@@ -231,7 +231,7 @@
           // A frame's observers and events come after its callbacks, and may start the next animation.
           await realFrame();
           unrendered ||= moved;
-          time += FRAME_MS;
+          time += moved ? REAL_FRAME_EVERY_MS : FRAME_MS;
         }
         lastRealFrame = time;
       } else if (spent) {

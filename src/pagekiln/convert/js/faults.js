@@ -43,8 +43,10 @@ page.undrawable = (runningText) => {
 // How far from the page's starting edge its visible text, pictures and tables reach, and what reaches furthest.
 page.reach = () => {
   const width = document.documentElement.clientWidth;
-  const rtl = getComputedStyle(document.body ?? document.documentElement).direction === "rtl";
+  const rtl = isRightToLeft();
   const span = (box) => (rtl ? [width - box.right, width - box.left] : [box.left, box.right]);
+  // Vertical text runs on to the next page instead.
+  if (getComputedStyle(document.body ?? document.documentElement).writingMode !== "horizontal-tb") return [width + 2, ""];
   const range = new Range();
   let furthest = [0, ""];
 

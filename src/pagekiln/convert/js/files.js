@@ -8,19 +8,18 @@ async function unreadableImages(requested) {
   const doubtful = new Set(requested);
   for (const image of document.images) {
     const url = image.currentSrc || image.src;
-    if (image.naturalWidth) doubtful.delete(url.startsWith("data:") && url);
-    else if (image.getAttribute("src")?.trim()) doubtful.add(url);
+    if (!image.naturalWidth && image.getAttribute("src")?.trim()) doubtful.add(url);
+    else if (url.startsWith("data:")) doubtful.delete(url);
   }
-  const results = await Promise.all([...doubtful].map(loadImage));
+  const results = await Promise.all([...doubtful].map((url) => kept.get(url)?.verdict ?? loadImage(url)));
   return results.filter(Boolean);
 }
 
 function loadImage(url) {
-  return new Promise((done) => {
-    const image = new Image();
-    kept.set(url, image);
-    Object.assign(image, { onload: () => done(null), onerror: () => done(url), src: url });
-  });
+  const image = new Image();
+  const verdict = new Promise((done) => Object.assign(image, { onload: () => done(null), onerror: () => done(url), src: url }));
+  kept.set(url, { image, verdict });
+  return verdict;
 }
 
 async function failedFonts(shared) {

@@ -29,8 +29,10 @@ page.write = async (html) => {
 page.survey = async (images, sheets, shared) => {
   const styles = readStyles(sheets, shared);
   const [brokenImages, brokenFonts] = [await unreadableImages(images), await failedFonts(shared)];
-  return { ...styles, brokenImages, brokenFonts, animated: shared && styles.animated && hasAnimations() };
+  return { ...styles, rtl: isRightToLeft(), brokenImages, brokenFonts, animated: shared && styles.animated && hasAnimations() };
 };
+
+const isRightToLeft = () => getComputedStyle(document.body ?? document.documentElement).direction === "rtl";
 
 function hasAnimations() {
   // A hidden document starts none.
