@@ -1,0 +1,57 @@
+"""The product as users install it, in a clean environment outside the checkout."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from support import ROOT, Printed
+
+pytestmark = pytest.mark.slow
+
+
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """The working tree as a git repository, with nothing that git would ignore."""
+    copy = tmp_path_factory.mktemp("repository")
+    for name in run("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=ROOT).splitlines():
+        if (ROOT / name).exists():
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, copy / name)
+    run("git", "init", cwd=copy)
+    run("git", "add", ".", cwd=copy)
+    run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "test", cwd=copy)
+    return copy
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_install_renders_the_examples_without_node(repository, tmp_path, source):
+    package = f"git+file://{repository}"
+    if source == "wheel":
+        # By way of the source distribution, which is thereby shown to be complete.
+        run(sys.executable, "-m", "build", "--outdir", tmp_path, repository)
+        (package,) = tmp_path.glob("*.whl")
+    run(sys.executable, "-m", "venv", tmp_path / "venv")
+    run(tmp_path / "venv/bin/pip", "install", "--no-compile", package)
+
+    from pagekiln.convert.launch import find_chromium
+
+    environment = {
+        "PATH": str(tmp_path / "venv/bin"),
+        "HOME": os.environ["HOME"],
+        "PAGEKILN_CHROMIUM": find_chromium() or "",
+    }
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    for template, data, expected in [
+        ("invoice/invoice.html.j2", "invoice/data.json", "€7,100.18"),
+        ("packing-slip/slip.hbs", "packing-slip/data.yaml", "00127"),
+    ]:
+        run("pagekiln", "render", template, data, "-o", "out.pdf", cwd=tmp_path / "examples", env=environment)
+        assert expected in Printed((tmp_path / "examples/out.pdf").read_bytes()).text

@@ -1,0 +1,92 @@
+"""Reads PDFs with poppler and PDFium, neither of which the product uses, and makes small inputs."""
+
+import io
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pypdfium2
+from PIL import Image
+
+ROOT = Path(__file__).parent.parent
+COMMAND = [sys.executable, "-m", "pagekiln"]
+BR = "<div style='break-after:page'></div>"
+RED, GREEN, BLUE, WHITE = (255, 0, 0), (0, 128, 0), (0, 0, 255), (255, 255, 255)
+CHART_JS = (ROOT / "node_modules/chart.js/dist/chart.umd.min.js").read_bytes()
+LORA = (ROOT / "node_modules/@fontsource/lora/files/lora-latin-400-normal.woff2").read_bytes()
+INTER = (ROOT / "node_modules/@fontsource/inter/files/inter-latin-400-normal.woff2").read_bytes()
+
+
+def png(colour, size=(40, 40)):
+    buffer = io.BytesIO()
+    Image.new("RGB", size, colour).save(buffer, "PNG")
+    return buffer.getvalue()
+
+
+class Printed:
+    def __init__(self, content, warnings=()):
+        self.content = content
+        self.warnings = warnings
+
+    def _poppler(self, *command):
+        done = subprocess.run(command, input=self.content, capture_output=True, check=True)
+        assert not done.stderr
+        return done.stdout
+
+    @property
+    def pages(self):
+        text = self._poppler("pdftotext", "-", "-").decode()
+        return [" ".join(page.split()) for page in text.split("\f")[:-1]]
+
+    @property
+    def text(self):
+        return " ".join(self.pages).strip()
+
+    @property
+    def fonts(self):
+        return self._poppler("pdffonts", "-").decode()
+
+    @property
+    def sizes(self):
+        with pypdfium2.PdfDocument(self.content) as document:
+            return [page.get_size() for page in document]
+
+    def box(self, word):
+        """Left, top, right and bottom of a word, in points from the top left corner."""
+        lines = self._poppler("pdftotext", "-bbox", "-", "-").decode().splitlines()
+        line = next(line for line in lines if f">{word}<" in line)
+        return [float(value) for value in line.split('"')[1:8:2]]
+
+    def picture(self, page=1):
+        image = self._poppler("pdftoppm", "-r", "96", "-f", str(page), "-l", str(page), "-")
+        return Image.open(io.BytesIO(image))
+
+    def count(self, colour, page=1):
+        """How many CSS pixels of a page have this colour."""
+        return next((n for n, found in self.picture(page).getcolors(2**24) if found == colour), 0)
+
+
+def descendants(pid=None):
+    return psutil.Process(pid).children(recursive=True)
+
+
+def running(processes, *words):
+    found = []
+    for process in processes:
+        try:
+            line = " ".join(process.cmdline())
+            if process.status() != psutil.STATUS_ZOMBIE and all(word in line for word in words):
+                found.append(process)
+        except psutil.Error:
+            continue
+    return found
+
+
+def eventually(condition, seconds=20):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.02)
+    return result
