@@ -207,3 +207,9 @@ def test_locale_and_time_zone_come_from_the_options(printed):
     html = scripted("show([1234.5.toLocaleString(), new Date(0).getHours(), navigator.language].join(' '))")
     assert printed(html, locale="de_de", timezone="asia/tokyo").text == "1.234,5 9 de-DE"
     assert printed(html).text == "1,234.5 0 en-US"
+
+
+def test_a_webgl_canvas_keeps_its_picture(printed):
+    draw = "const g = c.getContext('webgl'); g.clearColor(1, 0, 0, 1); g.clear(g.COLOR_BUFFER_BIT)"
+    shown = "new ResizeObserver(() => {}).observe(c)"
+    assert printed(f"<canvas id=c></canvas><script>{draw}; {shown}</script>").count(RED) >= 300 * 150

@@ -33,6 +33,7 @@ _DISABLED_FEATURES = (
     "RenderDocument",
     "BackForwardCache",
     "ProactivelySwapBrowsingInstance",
+    "DefaultSiteInstanceGroups",
     "PaintHolding",
     "IsolateSandboxedIframes",
     # An http:// image is fetched as it is written.

@@ -228,7 +228,9 @@ class Tab:
             self.traffic.document.report("script_error", self._rejections.pop(next(iter(self._rejections))))
 
     async def _enter_world(self) -> None:
-        world = await self._session.send("Page.createIsolatedWorld", {"frameId": self._frame})
+        # Each world without a name would be a new one, and Chromium builds them all again at every wipe.
+        named = {"frameId": self._frame, "worldName": "pagekiln"}
+        world = await self._session.send("Page.createIsolatedWorld", named)
         self._world: int = world["executionContextId"]
         await self._session.send(
             "Runtime.evaluate",

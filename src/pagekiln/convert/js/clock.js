@@ -107,6 +107,14 @@
     awaited(new Promise((done) => toBlob.call(this, done, ...args))).then(callback);
   };
 
+  // WebGL otherwise clears its canvas once the screen has shown it, and the print finds it empty.
+  for (const { prototype } of [HTMLCanvasElement, OffscreenCanvas]) {
+    const { getContext } = prototype;
+    prototype.getContext = function (kind, options) {
+      return getContext.call(this, kind, /webgl/.test(kind) ? { ...options, preserveDrawingBuffer: true } : options);
+    };
+  }
+
   // Whether a worker is busy cannot be seen, so it is given until it next speaks.
   const expect = (worker) => void workers.set(worker, real.now() + WORKER_PATIENCE_MS);
   watch(Worker.prototype, "postMessage", (_, worker) => expect(worker));
