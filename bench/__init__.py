@@ -1,0 +1,1 @@
+"""Measurements. Each compares pagekiln with a baseline in the same run."""

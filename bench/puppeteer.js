@@ -1,0 +1,96 @@
+// The baselines: a Puppeteer service that takes pagekiln's request.  node puppeteer.js MODE CHROMIUM
+import http from "node:http";
+import os from "node:os";
+import Handlebars from "handlebars";
+import { Cluster } from "puppeteer-cluster";
+import puppeteer from "puppeteer-core";
+
+const [mode, executablePath] = process.argv.slice(2);
+const cores = os.availableParallelism();
+const launch = {
+  executablePath,
+  headless: "shell",
+  pipe: true,
+  args: ["--no-sandbox", "--disable-gpu", "--font-render-hinting=none", "--disable-background-networking"],
+};
+const margin = { top: "15mm", right: "15mm", bottom: "15mm", left: "15mm" };
+const TYPES = { js: "text/javascript", svg: "image/svg+xml", png: "image/png", woff2: "font/woff2", css: "text/css" };
+const compiled = new Map();
+const assets = new Map();
+let origin;
+
+async function print(page, html, waitUntil) {
+  await page.setContent(html.replace("<head>", `<head><base href="${origin}/">`), { waitUntil, timeout: 300_000 });
+  return page.pdf({ format: "A4", margin, printBackground: true, tagged: false, timeout: 300_000 });
+}
+
+// Gives each job one of `slots`, in turn.
+function pooled(slots, job) {
+  const waiting = [];
+  return async (html) => {
+    const slot = slots.pop() ?? (await new Promise((resolve) => waiting.push(resolve)));
+    try {
+      return await job(slot, html);
+    } finally {
+      if (waiting.length) waiting.shift()(slot);
+      else slots.push(slot);
+    }
+  };
+}
+
+const browsers = () => Promise.all(Array.from({ length: cores }, () => puppeteer.launch(launch)));
+
+const MODES = {
+  async "network-idle"() {
+    // It spends most of its time waiting, so it gets more jobs than cores.
+    const cluster = await Cluster.launch({
+      puppeteer,
+      puppeteerOptions: launch,
+      concurrency: Cluster.CONCURRENCY_CONTEXT,
+      maxConcurrency: 2 * cores,
+      timeout: 300_000,
+    });
+    await cluster.task(({ page, data }) => print(page, data, "networkidle0"));
+    return (html) => cluster.execute(html);
+  },
+  async "new-tab"() {
+    return pooled(await browsers(), async (browser, html) => {
+      const page = await browser.newPage();
+      try {
+        return await print(page, html, "load");
+      } finally {
+        await page.close();
+      }
+    });
+  },
+  async "reused-tab"() {
+    const pages = await Promise.all((await browsers()).map((browser) => browser.newPage()));
+    return pooled(pages, (page, html) => print(page, html, "load"));
+  },
+};
+
+const convert = await MODES[mode]();
+
+const server = http.createServer(async (request, response) => {
+  if (request.method === "GET") {
+    const name = request.url.slice(1);
+    const headers = { "Cache-Control": "max-age=86400", "Access-Control-Allow-Origin": "*" };
+    response.writeHead(assets.has(name) ? 200 : 404, { ...headers, "Content-Type": TYPES[name.split(".").pop()] ?? "" });
+    return response.end(assets.get(name));
+  }
+  try {
+    const job = JSON.parse(Buffer.concat(await request.toArray()));
+    for (const [name, base64] of Object.entries(job.assets ?? {})) {
+      if (!assets.has(name)) assets.set(name, Buffer.from(base64, "base64"));
+    }
+    if (!compiled.has(job.template)) compiled.set(job.template, Handlebars.compile(job.template));
+    const pdf = await convert(compiled.get(job.template)(job.data));
+    response.writeHead(200, { "Content-Type": "application/pdf" }).end(pdf);
+  } catch (error) {
+    response.writeHead(500).end(String(error));
+  }
+});
+server.listen(0, "127.0.0.1", () => {
+  origin = `http://127.0.0.1:${server.address().port}`;
+  console.log(`Serving on ${origin}`);
+});

@@ -1,0 +1,67 @@
+"""Starts pagekiln or a baseline on loopback, and sends it documents."""
+
+import asyncio
+import contextlib
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+import aiohttp
+import psutil
+
+from bench.workloads import ROOT
+from pagekiln.convert.launch import find_chromium
+
+BASELINES = ("network-idle", "new-tab", "reused-tab")
+CLIENTS = 4
+_KEY = "bench"
+
+
+@dataclass(frozen=True)
+class Service:
+    url: str
+    process: psutil.Process
+
+    def processes(self) -> list[psutil.Process]:
+        return [self.process, *self.process.children(recursive=True)]
+
+    def send(self, requests: Iterable[tuple[int, bytes]], done: Callable[[int, bytes], None]) -> None:
+        """Posts each numbered request, from several clients, and hands each PDF to `done`."""
+        asyncio.run(self._send(iter(requests), done))
+
+    async def _send(self, requests: Iterator[tuple[int, bytes]], done: Callable[[int, bytes], None]) -> None:
+        async def client(session: aiohttp.ClientSession) -> None:
+            for seed, body in requests:
+                async with session.post(f"{self.url}/render/sync", data=body) as response:
+                    content = await response.read()
+                if response.status != 200:
+                    raise RuntimeError(f"document {seed}: {response.status} {content[:500]!r}")
+                done(seed, content)
+
+        headers = {"X-API-Key": _KEY, "Content-Type": "application/json"}
+        async with aiohttp.ClientSession(headers=headers, timeout=aiohttp.ClientTimeout()) as session:
+            await asyncio.gather(*(client(session) for _ in range(CLIENTS)))
+
+
+@contextlib.contextmanager
+def started(name: str) -> Iterator[Service]:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        command = [sys.executable, "-m", "pagekiln", "serve", "--port", "0", "--data-dir", scratch]
+        if name in BASELINES:
+            command = ["node", str(ROOT / "bench/puppeteer.js"), name, find_chromium() or ""]
+        environment = os.environ | {"PAGEKILN_API_KEY": _KEY, "TMPDIR": scratch}
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
+            assert process.stdout
+            url = re.search(r"http://\S+", process.stdout.readline())
+            assert url, f"{name} did not start"
+            service = Service(url[0], psutil.Process(process.pid))
+            try:
+                yield service
+            finally:
+                for member in service.processes():
+                    with contextlib.suppress(psutil.Error):
+                        member.kill()

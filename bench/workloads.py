@@ -1,0 +1,93 @@
+"""The documents that are measured. Each has data of its own, and a check of what was printed."""
+
+import base64
+import io
+import json
+import random
+from dataclasses import dataclass, field
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import pypdfium2
+from PIL import Image
+
+ROOT = Path(__file__).parent.parent
+TEMPLATE = (ROOT / "bench/templates/invoice.hbs").read_text()
+_WORDS = ("steel", "oak", "brass", "linen", "hinge", "bracket", "panel", "washer", "large", "matte", "spare")
+
+
+def invoice_data(seed: int, rows: int) -> dict[str, Any]:
+    chance = random.Random(seed)
+
+    def words(count: int) -> str:
+        return " ".join(chance.choices(_WORDS, k=count)).capitalize()
+
+    lines = []
+    for row in range(rows):
+        quantity, price = chance.randint(1, 40), Decimal(chance.randint(50, 90_000)).scaleb(-2)
+        figures = {"quantity": quantity, "price": str(price), "amount": str(price * quantity)}
+        lines.append({"sku": f"S{seed}N{row}E", "description": words(3), **figures})
+    return {
+        "number": f"INV{seed:07}",
+        "date": f"2027-{chance.randint(1, 12):02}-{chance.randint(1, 28):02}",
+        "customer": {"name": words(2) + " Ltd", "street": f"{seed % 200} {words(1)} Road", "town": words(1)},
+        "lines": lines,
+        "total": str(sum(Decimal(line["amount"]) for line in lines)),
+    }
+
+
+@dataclass(frozen=True)
+class Workload:
+    rows: int = 20
+    switches: tuple[str, ...] = ()
+    """The parts of the template that are on."""
+    assets: dict[str, bytes] = field(default_factory=dict)
+    marks: tuple[bytes, ...] = ()
+    """What the file must hold besides its text."""
+
+    def data(self, seed: int) -> dict[str, Any]:
+        return invoice_data(seed, self.rows) | dict.fromkeys(self.switches, True)
+
+    def request(self, seed: int) -> bytes:
+        assets = {name: base64.b64encode(content).decode() for name, content in self.assets.items()}
+        body = {"engine": "handlebars", "template": TEMPLATE, "data": self.data(seed), "assets": assets}
+        return json.dumps(body).encode()
+
+    def is_right(self, seed: int, pdf: bytes) -> bool:
+        data = self.data(seed)
+        with pypdfium2.PdfDocument(pdf) as document:
+            text = " ".join(page.get_textpage().get_text_range() for page in document)
+        expected = [data["number"], f"Total {data['total']}", *["20 bars"] * ("charted" in self.switches)]
+        items = [word for word in text.split() if word.startswith("S") and word.endswith("E")]
+        return (
+            items == [line["sku"] for line in data["lines"]]
+            and all(part in text for part in expected)
+            and all(mark in pdf for mark in self.marks)
+        )
+
+
+def _logo() -> bytes:
+    buffer = io.BytesIO()
+    Image.radial_gradient("L").resize((240, 120)).convert("RGB").save(buffer, "PNG")
+    return buffer.getvalue()
+
+
+def _font(name: str) -> bytes:
+    return (ROOT / f"node_modules/@fontsource/{name}/files/{name}-latin-400-normal.woff2").read_bytes()
+
+
+WORKLOADS = {
+    "invoice": Workload(),
+    "fonts": Workload(
+        switches=("branded",),
+        assets={"inter.woff2": _font("inter"), "lora.woff2": _font("lora"), "logo.png": _logo()},
+        marks=(b"Inter", b"Lora", b"/Image"),
+    ),
+    "script": Workload(switches=("scripted",)),
+    "chart": Workload(
+        switches=("charted",),
+        assets={"chart.js": (ROOT / "node_modules/chart.js/dist/chart.umd.min.js").read_bytes()},
+    ),
+    "table": Workload(rows=7200),
+}
