@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import random
+import re
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
@@ -57,11 +58,12 @@ class Workload:
     def is_right(self, seed: int, pdf: bytes) -> bool:
         data = self.data(seed)
         with pypdfium2.PdfDocument(pdf) as document:
-            text = " ".join(page.get_textpage().get_text_range() for page in document)
-        expected = [data["number"], f"Total {data['total']}", *["20 bars"] * ("charted" in self.switches)]
-        items = [word for word in text.split() if word.startswith("S") and word.endswith("E")]
+            text = "".join(page.get_textpage().get_text_range() for page in document)
+        # PDFium takes some pages of a dense table for vertical text, and breaks their words apart.
+        text = "".join(text.split())
+        expected = [data["number"], f"Total{data['total']}", *["20bars"] * ("charted" in self.switches)]
         return (
-            items == [line["sku"] for line in data["lines"]]
+            re.findall(r"S\d+N\d+E", text) == [line["sku"] for line in data["lines"]]
             and all(part in text for part in expected)
             and all(mark in pdf for mark in self.marks)
         )

@@ -11,12 +11,15 @@ from pagekiln.convert.tab import Tab
 
 # Each shared tab keeps one template's fonts and images decoded, and takes about 60 MB.
 _SHARED_TABS = 3
+# Two tabs take turns at scripted documents, one printing while the other is wiped. A few do not repay that.
+_SECOND_TAB_AFTER = 5
 
 
 class Tabs:
     def __init__(self, chromium: Browser) -> None:
         self._chromium = chromium
         self.page_rules_seen: LRUCache[int, Sequence[PageRule]] = LRUCache(200)
+        self._own_documents = 0
         self._tabs: list[Tab] = []
         """The one that was used longest ago comes first."""
 
@@ -26,22 +29,39 @@ class Tabs:
 
     async def take(self, document: Document, shared: bool) -> Tab:
         """A tab that holds nothing which `document` could not have loaded itself."""
-        for tab in [tab for tab in self._tabs if tab.shared == shared]:
-            if not await tab.usable():
-                self._tabs.remove(tab)
-                await tab.close()
-        kind = [tab for tab in self._tabs if tab.shared == shared]
-        if suitable := [tab for tab in kind if tab.suits(document)]:
-            tab = max(suitable, key=lambda tab: len(tab.traffic.served))
-        elif len(kind) >= (_SHARED_TABS if shared else 1):
-            tab = kind[0]
-            await tab.wipe()
-        else:
-            tab = Tab(shared)
-            self._tabs.append(tab)
-            await tab.open(self._chromium)
+        tab = await (self._shared(document) if shared else self._own())
         self._tabs.remove(tab)
         self._tabs.append(tab)
+        return tab
+
+    async def _shared(self, document: Document) -> Tab:
+        kind = [tab for tab in list(self._tabs) if tab.shared and await self._keeps(tab)]
+        if suitable := [tab for tab in kind if tab.suits(document)]:
+            return max(suitable, key=lambda tab: len(tab.traffic.served))
+        if len(kind) < _SHARED_TABS:
+            return await self._open(shared=True)
+        await kind[0].wipe()
+        return kind[0]
+
+    async def _own(self) -> Tab:
+        self._own_documents += 1
+        kind = [tab for tab in self._tabs if not tab.shared]
+        wanted = 2 if self._own_documents > _SECOND_TAB_AFTER else 1
+        if len(kind) >= wanted and await self._keeps(kind[0]):
+            return kind[0]
+        return await self._open(shared=False)
+
+    async def _keeps(self, tab: Tab) -> bool:
+        if await tab.usable():
+            return True
+        self._tabs.remove(tab)
+        await tab.close()
+        return False
+
+    async def _open(self, shared: bool) -> Tab:
+        tab = Tab(shared)
+        self._tabs.append(tab)
+        await tab.open(self._chromium)
         return tab
 
     async def abandon(self) -> None:
