@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 export PYTHON
+export PATH := $(PATH):$(CURDIR)/.tools/bin
 
 .PHONY: demo test quick lint bench soak lock install dev
 
@@ -17,6 +18,7 @@ quick: dev
 lint: dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	test -z "$$(gofmt -l src tests)"
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
@@ -28,15 +30,18 @@ soak: dev
 
 install:
 	@scripts/system-packages
+	@! command -v micromamba >/dev/null || scripts/conda-tools go 'go-nocgo>=1.24'
 	@$(MAKE) --no-print-directory .venv/installed
 	@$(BIN)/python -c 'from pagekiln.convert.launch import find_chromium; exit(not find_chromium())' \
 		|| $(BIN)/playwright install --with-deps chromium-headless-shell
 
 dev: install
 	@scripts/system-packages test
+	@scripts/conda-tools go 'go-nocgo>=1.24'
 	@$(MAKE) --no-print-directory .venv/dev-installed node_modules/.package-lock.json
 
-.venv/installed: requirements/run.txt pyproject.toml package-lock.json scripts/build_hook.py
+.venv/installed: requirements/run.txt pyproject.toml package-lock.json scripts/build_hook.py \
+		$(wildcard src/pagekiln/render/engines/go/*)
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --require-hashes -r requirements/run.txt
 	$(BIN)/pip install --quiet --no-deps --editable .

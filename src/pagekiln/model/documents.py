@@ -3,13 +3,16 @@
 from dataclasses import dataclass, field
 from typing import Literal, Protocol, TypeVar
 
-Engine = Literal["raw", "jinja2", "handlebars"]
+Engine = Literal["raw", "jinja2", "mustache", "handlebars", "ejs", "gotempl"]
 
 # The first ending is the usual one.
 ENDINGS: dict[Engine, tuple[str, ...]] = {
     "raw": (".html", ".htm"),
     "jinja2": (".j2", ".jinja", ".jinja2"),
+    "mustache": (".mustache",),
     "handlebars": (".hbs", ".handlebars"),
+    "ejs": (".ejs",),
+    "gotempl": (".gohtml", ".tmpl"),
 }
 
 _Content_co = TypeVar("_Content_co", covariant=True)

@@ -1,13 +1,12 @@
 """The options of one document. The command's flags and the request's `options` are made from this table."""
 
 import re
-import zoneinfo
-from functools import cache
 from typing import Literal
 
 from pydantic import Field, ValidationInfo, field_validator
 
 from pagekiln.model.checked import Checked
+from pagekiln.model.locales import find_locale, locale_tag, zone_name
 from pagekiln.model.paper import parse_margins, parse_size
 
 Fault = Literal["missing_asset", "missing_glyph", "script_error"]
@@ -71,23 +70,10 @@ class Options(Checked):
     @field_validator("locale")
     @classmethod
     def _locale(cls, text: str) -> str:
-        found = re.fullmatch(
-            r"([a-z]{2,3})(?:-([a-z]{4}))?(?:-([a-z]{2}|[0-9]{3}))?", text.replace("_", "-").lower()
-        )
-        if not found:
-            raise ValueError(f"{text[:40]!r} is not a locale such as de-DE")
-        language, script, region = found.groups("")
-        return "-".join(filter(None, [language, script.title(), region.upper()]))
+        find_locale(text)
+        return locale_tag(text)
 
     @field_validator("timezone")
     @classmethod
     def _timezone(cls, text: str) -> str:
-        if zone := _zones().get(text.lower()):
-            return zone
-        raise ValueError(f"{text[:40]!r} is not an IANA time zone such as Europe/Berlin")
-
-
-@cache
-def _zones() -> dict[str, str]:
-    # "localtime" would be the host's own zone.
-    return {zone.lower(): zone for zone in zoneinfo.available_timezones() - {"localtime", "Factory"}}
+        return zone_name(text)

@@ -123,7 +123,7 @@ async def _converse(
     job = {
         "engine": template.engine,
         "parts": [(template.name, template.source), ("header", options.header), ("footer", options.footer)],
-        "strict": options.strict,
+        "options": (options.strict, options.locale, options.timezone),
     }
     message = wire.pack(job, data)
     while True:

@@ -10,7 +10,8 @@ from typing import Any
 from pagekiln.errors import PagekilnError
 from pagekiln.model import limits
 from pagekiln.render import wire
-from pagekiln.render.engines import Job, Source, load_engine
+from pagekiln.render.engines import load_engine
+from pagekiln.render.job import Job, Source
 
 # V8 reserves this much before it runs anything, and the limit counts reservations.
 _V8_AT_REST_MB = 600
@@ -44,7 +45,7 @@ def _confine(memory_mb: int) -> None:
 
 def _render(request: dict[str, Any], data: bytes) -> list[str | None]:
     render = load_engine(request["engine"])
-    job = Job(data.decode(), request["strict"], functools.cache(_ask_for_partial))
+    job = Job(data.decode(), functools.cache(_ask_for_partial), *request["options"])
     parts: list[str | None] = []
     for name, text in request["parts"]:
         html = None if text is None else render(Source(name, text), job)

@@ -3,22 +3,12 @@
 import importlib
 import posixpath
 from collections.abc import Callable
-from typing import NamedTuple, cast
+from typing import cast
+
+from pagekiln.render.job import Job, Source
 
 CACHED_SOURCE_CHARACTERS = 8_000_000
 """Each engine keeps compiled templates until their sources add up to this."""
-
-
-class Source(NamedTuple):
-    name: str
-    text: str
-
-
-class Job(NamedTuple):
-    data: str
-    """JSON. Each part parses its own copy, so a template may change it freely."""
-    strict: bool
-    partial: Callable[[str], Source | None]
 
 
 def load_engine(name: str) -> Callable[[Source, Job], str]:

@@ -15,7 +15,16 @@ const call = (helper, params, loc) => ({
 });
 const literal = (value, loc) => ({ type: "StringLiteral", value, original: value, loc });
 
-// Lists the partials that a template names, and in strict mode wraps each printed field in a check.
+const LOGIC = {
+  and: (...values) => values.every(isTrue),
+  or: (...values) => values.some(isTrue),
+  not: (value) => !isTrue(value),
+};
+const isTrue = (value) => Boolean(value) && !Handlebars.Utils.isEmpty(value);
+const isOurs = (name) => HELPERS.includes(name) || Object.hasOwn(LOGIC, name);
+const isTest = (name) => TESTS.includes(name) || Object.hasOwn(LOGIC, name);
+
+// Points calls at the helpers, lists the partials, and in strict mode wraps each printed field in a check.
 // Handlebars' own strict mode also refuses {{#if a.b}}, which only tests for a field.
 class Preparation extends Handlebars.Visitor {
   constructor(file, strict) {
@@ -24,12 +33,42 @@ class Preparation extends Handlebars.Visitor {
   }
 
   MustacheStatement(node) {
-    super.MustacheStatement(node);
-    const name = String(node.path.original);
-    if (this.strict && !node.params.length && !node.hash && !Object.hasOwn(Handlebars.helpers, name)) {
+    if (this.strict && (node.params.length || node.hash)) this.requireArguments(node);
+    else if (this.strict && !Object.hasOwn(Handlebars.helpers, node.path.original)) {
+      const name = String(node.path.original);
       const path = node.path.type === "PathExpression" ? node.path : call(name, [], node.loc).path;
       Object.assign(node, call("$required", [path, literal(name, node.loc)], node.loc));
     }
+    super.MustacheStatement(node);
+    this.pointAtHelper(node);
+  }
+
+  BlockStatement(node) {
+    super.BlockStatement(node);
+    this.pointAtHelper(node);
+  }
+
+  SubExpression(node) {
+    super.SubExpression(node);
+    this.pointAtHelper(node);
+  }
+
+  // Under its own name a helper would hide the field {{number}} or {{date}}.
+  pointAtHelper(node) {
+    if (node.params.length && isOurs(node.path.original)) node.path = call(`$${node.path.original}`, [], node.loc).path;
+  }
+
+  requireArguments(node) {
+    const helper = node.path.original;
+    if (isTest(helper) || helper === "log") return;
+    const required = (value) => {
+      if (value.type === "SubExpression") this.requireArguments(value);
+      if (value.type !== "PathExpression") return value;
+      return { type: "SubExpression", loc: value.loc, ...call("$required", [value, literal(value.original, value.loc)], value.loc) };
+    };
+    node.params = node.params.map(required);
+    for (const pair of node.hash?.pairs ?? []) pair.value = required(pair.value);
+    if (helper === "lookup" && node.type === "MustacheStatement") node.path = call("$lookup", [], node.loc).path;
   }
 
   PartialStatement(node) {
@@ -58,6 +97,9 @@ Handlebars.registerHelper({
     if (value === undefined) throw new Fault(`the data has no field "${name}"`, loc.start.line);
     return value;
   },
+  $lookup(owner, key, options) {
+    return Handlebars.helpers.$required(owner == null ? undefined : options.lookupProperty(owner, key), key, options);
+  },
   helperMissing(...args) {
     const { name, loc } = args.at(-1);
     if (args.length > 1) throw new Fault(`Missing helper: "${name}"`, loc.start.line);
@@ -65,6 +107,21 @@ Handlebars.registerHelper({
   log() {},
 });
 Handlebars.logger.log = () => {};
+
+for (const name of [...HELPERS, ...Object.keys(LOGIC)]) {
+  Handlebars.registerHelper(`$${name}`, function (...args) {
+    const { hash, loc, fn, inverse } = args.pop();
+    if (Object.keys(hash).length) args.push(hash);
+    let result;
+    try {
+      result = Object.hasOwn(LOGIC, name) ? LOGIC[name](...args) : callHelper(name, args, Handlebars.SafeString);
+    } catch (error) {
+      error.lineNumber = loc.start.line;
+      throw error;
+    }
+    return fn ? (result ? fn : inverse)(this) : result;
+  });
+}
 
 // The innermost template names itself in an error, and the ones around it leave that alone.
 function blaming(file, partials, action) {
@@ -79,7 +136,7 @@ function blaming(file, partials, action) {
   }
 }
 
-function compile([file, text], strict, cacheLimit) {
+function compile([file, text], strict) {
   const key = `${strict}\0${file}\0${text}`;
   if (!compiled.has(key)) {
     const preparation = new Preparation(file, strict);
@@ -90,42 +147,31 @@ function compile([file, text], strict, cacheLimit) {
     const template = Handlebars.compile(tree);
     const run = (context, options) => blaming(file, partials, () => template(context, options));
     cachedCharacters += key.length + 2000;
-    if (cachedCharacters > cacheLimit) {
+    if (cachedCharacters > CACHE_LIMIT) {
       compiled.clear();
       cachedCharacters = key.length;
     }
-    compiled.set(key, { run, partials });
+    compiled.set(key, run);
   }
   return compiled.get(key);
 }
 
-// Answers with the HTML, an error, or the names of partials to supply before asking again.
-function render(source, known, data, strict, cacheLimit) {
-  const wanted = new Set();
-  const supplied = new Map(known);
+function render(source, data, strict) {
+  const found = new Map();
   const { resolvePartial } = Handlebars.VM;
   try {
-    const main = compile(source, strict, cacheLimit);
-    const found = new Map();
-    for (const [name, partial] of supplied) {
-      if (partial) found.set(name, compile(partial, strict, cacheLimit));
-    }
-    for (const { name } of [main, ...found.values()].flatMap(({ partials }) => partials)) {
-      if (!supplied.has(name)) wanted.add(name);
-    }
-    if (wanted.size) return { wanted: [...wanted] };
-
-    // A name that comes from the data is only known now.
     Handlebars.VM.resolvePartial = (partial, context, options) => {
       const resolved = resolvePartial(partial, context, options);
       if (resolved || options.name === "@partial-block") return resolved;
       const name = String(options.name);
-      if (supplied.has(name)) return found.get(name)?.run;
-      wanted.add(name);
-      return () => "";
+      if (!found.has(name)) {
+        const file = findPartial(name, source[0]);
+        found.set(name, file && compile(file, strict));
+      }
+      return found.get(name);
     };
-    const html = main.run(parseData(data), { allowProtoPropertiesByDefault: false, allowProtoMethodsByDefault: false });
-    return wanted.size ? { wanted: [...wanted] } : { html };
+    const access = { allowProtoPropertiesByDefault: false, allowProtoMethodsByDefault: false };
+    return { html: compile(source, strict)(parseData(data), access) };
   } catch (error) {
     if (error.message === "Invalid string length") return { outOfMemory: true };
     const message = /call stack/.test(error.message) ? "the template nests or includes itself too deeply" : error.message;

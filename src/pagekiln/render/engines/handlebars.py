@@ -1,20 +1,22 @@
 """The real Handlebars, in V8."""
 
-from pagekiln.errors import PagekilnError
-from pagekiln.render.engines import CACHED_SOURCE_CHARACTERS, Job, Source
-from pagekiln.render.engines.v8 import Script
+import json
+from functools import partial
 
-_script = Script("vendor/handlebars.js", "engines/data.js", "engines/handlebars.js")
+from pagekiln.errors import PagekilnError
+from pagekiln.render.engines import CACHED_SOURCE_CHARACTERS, bridge
+from pagekiln.render.engines.v8 import V8, shipped
+from pagekiln.render.helpers import HELPERS, TESTS
+from pagekiln.render.job import Job, Source
+
+_v8 = V8(
+    f"const [HELPERS, TESTS, CACHE_LIMIT] = {json.dumps([list(HELPERS), TESTS, CACHED_SOURCE_CHARACTERS])}",
+    *map(shipped, ("vendor/handlebars.js", "engines/data.js", "engines/handlebars.js")),
+)
 
 
 def render(source: Source, job: Job) -> str:
-    partials: list[tuple[str, Source | None]] = []
-    while True:
-        reply = _script.call("render", source, partials, job.data, job.strict, CACHED_SOURCE_CHARACTERS)
-        if "html" in reply:
-            return str(reply["html"])
-        if "error" in reply:
-            raise PagekilnError("template_error", *reply["error"])
-        if "outOfMemory" in reply:
-            raise MemoryError
-        partials += [(name, job.partial(name)) for name in reply["wanted"]]
+    reply = _v8.call(partial(bridge.answer, job), "render", source, job.data, job.strict)
+    if "error" in reply:
+        raise PagekilnError("template_error", *reply["error"])
+    return str(reply["html"])

@@ -3,23 +3,29 @@
 import decimal
 import json
 import traceback
-from collections.abc import MutableMapping
-from types import CodeType
+from collections.abc import Callable, Iterator, MutableMapping, ValuesView
+from types import CodeType, MappingProxyType
 from typing import Any
 
 import simplejson
 from cachetools import LRUCache
-from jinja2 import BaseLoader, ChainableUndefined, Environment, Template, Undefined, nodes
+from jinja2 import BaseLoader, ChainableUndefined, Environment, Template, Undefined, nodes, pass_context
 from jinja2.exceptions import TemplateError, TemplateNotFound, TemplateSyntaxError
+from jinja2.runtime import Macro
 from jinja2.sandbox import SandboxedEnvironment
 from jinja2.visitor import NodeTransformer
+from markupsafe import Markup
 
 from pagekiln.errors import PagekilnError
-from pagekiln.render.engines import CACHED_SOURCE_CHARACTERS, Job, Source, anchored
+from pagekiln.formats.decimals import plain
+from pagekiln.render.engines import CACHED_SOURCE_CHARACTERS, anchored
 from pagekiln.render.engines.exact import Exact
+from pagekiln.render.helpers import HELPERS, TESTS, HelperError, call_helper, values
+from pagekiln.render.job import Job, Source
 
 # Marks a template's frames in a traceback.
 _FILE_PREFIX = "template:"
+_OWN_OR_HELPER = "own or helper"
 _DICT_METHODS = frozenset(name for name in dir(dict) if not name.startswith("_"))
 
 # Code is cached, never a Template: that keeps what its imports have set, for the next document to read.
@@ -34,13 +40,16 @@ class _Unprintable(ChainableUndefined):
 
 
 class _KeysFirst(NodeTransformer):
-    """`order.items` is the key, and `order.items()` the method."""
+    """`order.items` is the key, and `order.items()` the method. `date` is a field, and `date(x)` a helper."""
 
     def visit_Call(self, node: nodes.Call) -> nodes.Node:  # noqa: N802
         callee = node.node
         self.generic_visit(node)
         if isinstance(callee, nodes.Getattr):
             node.node = callee
+        elif isinstance(callee, nodes.Name) and callee.name in HELPERS:
+            name = nodes.Const(callee.name)
+            node.node = nodes.Filter(callee, _OWN_OR_HELPER, [name], [], None, None, lineno=node.lineno)
         return node
 
     def visit_Getattr(self, node: nodes.Getattr) -> nodes.Node:  # noqa: N802
@@ -51,10 +60,35 @@ class _KeysFirst(NodeTransformer):
 
 
 class _Sandbox(SandboxedEnvironment):
+    job: Job
+
     def __init__(self, undefined: type[Undefined]) -> None:
         extensions = ["jinja2.ext.do", "jinja2.ext.loopcontrols"]
         super().__init__(autoescape=True, undefined=undefined, extensions=extensions, auto_reload=False)
         self.policies["json.dumps_function"] = simplejson.dumps
+        helpers = {name: self._helper(name) for name in HELPERS}
+        self.globals["helpers"] = MappingProxyType(helpers)
+        # Jinja2's own filters keep their names.
+        for name in HELPERS.keys() - self.filters.keys():
+            self.filters[name] = _as_filter(helpers[name])
+        self.filters[_OWN_OR_HELPER] = lambda own, name: own if isinstance(own, Macro) else helpers[name]
+
+    def _helper(self, name: str) -> Callable[..., Any]:
+        def argument(value: Any) -> Any:
+            if isinstance(value, _Unprintable) and name not in TESTS:
+                value._fail_with_undefined_error()
+            if isinstance(value, Undefined):
+                return None
+            return list(value) if isinstance(value, (Iterator, range, ValuesView)) else value
+
+        def helper(*given: Any, **named: Any) -> Any:
+            named = {key: argument(value) for key, value in named.items()}
+            result = call_helper(self.job, name, [argument(value) for value in given], named)
+            if type(result) is decimal.Decimal:
+                return Exact(text) if "." in (text := plain(result)) else int(text)
+            return Markup(result) if isinstance(result, values.Markup) else result
+
+        return helper
 
     def join_path(self, template: str, parent: str) -> str:
         return anchored(template, parent)
@@ -69,6 +103,11 @@ class _Sandbox(SandboxedEnvironment):
         if type(obj) is dict and attribute in obj and attribute not in _DICT_METHODS:
             return obj[attribute]
         return super().getattr(obj, attribute)
+
+
+def _as_filter(helper: Callable[..., Any]) -> Callable[..., Any]:
+    # A filter that takes no context is run on constants when it is compiled, in that job's locale.
+    return pass_context(lambda _, /, *given, **named: helper(*given, **named))
 
 
 class _Partials(BaseLoader):
@@ -88,12 +127,12 @@ _SANDBOXES = {False: _Sandbox(Undefined), True: _Sandbox(_Unprintable)}
 
 def render(source: Source, job: Job) -> str:
     sandbox = _SANDBOXES[job.strict]
-    sandbox.loader = _Partials(job)
+    sandbox.job, sandbox.loader = job, _Partials(job)
     sandbox.cache = {}
     data = json.loads(job.data, parse_float=Exact)
     try:
         return _template(sandbox, source).render(data if isinstance(data, dict) else {"data": data})
-    except MemoryError:
+    except (MemoryError, PagekilnError):
         raise
     except Exception as error:
         raise _explained(error, source) from None
@@ -126,5 +165,9 @@ def _explained(error: Exception, source: Source) -> PagekilnError:
     elif isinstance(error, decimal.DecimalException):
         message = "this calculation has no result within 34 digits"
     else:
-        message = str(error) if isinstance(error, TemplateError) else f"{type(error).__name__}: {error}"
+        message = (
+            str(error)
+            if isinstance(error, (TemplateError, HelperError))
+            else f"{type(error).__name__}: {error}"
+        )
     return PagekilnError("template_error", message[:2000], file, line)

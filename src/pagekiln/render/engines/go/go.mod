@@ -1,0 +1,3 @@
+module pagekiln/gotempl
+
+go 1.24
