@@ -45,6 +45,11 @@ class Printed:
         return " ".join(self.pages).strip()
 
     @property
+    def lines(self):
+        text = self._poppler("pdftotext", "-layout", "-", "-").decode()
+        return [" ".join(line.split()) for line in text.splitlines() if line.strip()]
+
+    @property
     def fonts(self):
         return self._poppler("pdffonts", "-").decode()
 
@@ -59,8 +64,8 @@ class Printed:
         line = next(line for line in lines if f">{word}<" in line)
         return [float(value) for value in line.split('"')[1:8:2]]
 
-    def picture(self, page=1):
-        image = self._poppler("pdftoppm", "-r", "96", "-f", str(page), "-l", str(page), "-")
+    def picture(self, page=1, dpi=96):
+        image = self._poppler("pdftoppm", "-r", str(dpi), "-f", str(page), "-l", str(page), "-")
         return Image.open(io.BytesIO(image))
 
     def count(self, colour, page=1):

@@ -9,6 +9,7 @@ import pytest
 from support import ROOT, Printed
 
 pytestmark = pytest.mark.slow
+ENDINGS = ["j2", "mustache", "hbs", "ejs", "gohtml"]
 
 
 def run(*command, **options):
@@ -32,7 +33,7 @@ def repository(tmp_path_factory):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_install_renders_the_examples_without_node(repository, tmp_path, source):
+def test_an_install_renders_the_examples_without_node_or_go(repository, tmp_path, source):
     package = f"git+file://{repository}"
     if source == "wheel":
         # By way of the source distribution, which is thereby shown to be complete.
@@ -49,9 +50,11 @@ def test_an_install_renders_the_examples_without_node(repository, tmp_path, sour
         "PAGEKILN_CHROMIUM": find_chromium() or "",
     }
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    assert "ok    engine raw" in run("pagekiln", "doctor", env=environment)
     for template, data, expected in [
         ("invoice/invoice.html.j2", "invoice/data.json", "€7,100.18"),
         ("packing-slip/slip.hbs", "packing-slip/data.yaml", "00127"),
+        *((f"engines/invoice.{ending}", "engines/data.json", "€1,260.40") for ending in ENDINGS),
     ]:
         run("pagekiln", "render", template, data, "-o", "out.pdf", cwd=tmp_path / "examples", env=environment)
         assert expected in Printed((tmp_path / "examples/out.pdf").read_bytes()).text

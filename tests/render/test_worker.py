@@ -27,6 +27,21 @@ THOUSAND = {"l": list(range(1000)), "s": "x" * 100_000}
             "{{#each l}}{{#each @root.l}}{{#each @root.l}}{{@index}}{{/each}}{{/each}}{{/each}}",
             "render_",
         ),
+        ("ejs", "<% while (true) {} %>", "render_timeout"),
+        ("ejs", "<% /(x+)+y/.test(s) %>", "render_timeout"),
+        (
+            "ejs",
+            "<% Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0) %>",
+            ("render_timeout", "template_error"),
+        ),
+        ("ejs", "<% const kept = []; while (true) kept.push(new Array(1e7).fill(1.5)) %>", "render_memory"),
+        ("ejs", "<% new Uint8Array(4e9).fill(1) %>", "render_memory"),
+        ("ejs", "<%= s.repeat(1e5) %>", "render_memory"),
+        ("ejs", "<% (function again() { again() })() %>", "template_error"),
+        ("gotempl", "{{range 100000000000}}{{end}}", "render_timeout"),
+        ("gotempl", "{{$s := .s}}{{range .l}}{{$s = print $s $s}}{{end}}", "render_memory"),
+        ("mustache", "{{#l}}{{#l}}{{#l}}{{/l}}{{/l}}{{/l}}", "render_timeout"),
+        ("mustache", "{{#l}}{{#l}}{{{s}}}{{/l}}{{/l}}", "render_memory"),
     ],
 )
 def test_a_runaway_ends_in_an_error_and_the_next_render_works(rendered, engine, source, codes):
@@ -34,7 +49,7 @@ def test_a_runaway_ends_in_an_error_and_the_next_render_works(rendered, engine, 
         rendered(engine, source, THOUSAND)
     assert caught.value.code.startswith(codes)
     assert not caught.value.retryable
-    assert rendered(engine, "{{a}}", {"a": 1}) == "1"
+    assert rendered(engine, "ok") == "ok"
 
 
 def test_a_worker_has_none_of_the_environment(rendered):

@@ -49,8 +49,13 @@ class _Worker:
         self._settings = settings
         self._process: asyncio.subprocess.Process | None = None
         self._renders = 0
+        self._zone = "UTC"
 
     async def render(self, template: Template, data: bytes, options: Options) -> Html:
+        # JavaScript's Date takes its zone from the process, once.
+        if template.engine == "ejs" and options.timezone != self._zone:
+            self._zone = options.timezone
+            await self.stop()
         if self._process and (self._process.returncode is not None or self._renders >= _RENDERS_PER_WORKER):
             await self.stop()
         process = self._process or await self._start()
@@ -88,7 +93,7 @@ class _Worker:
 
     async def _start(self) -> asyncio.subprocess.Process:
         settings = self._settings
-        environment = {"PYTHONPATH": os.pathsep.join(filter(os.path.isabs, sys.path)), "TZ": "UTC"}
+        environment = {"PYTHONPATH": os.pathsep.join(filter(os.path.isabs, sys.path)), "TZ": self._zone}
         if libraries := os.environ.get("LD_LIBRARY_PATH"):
             environment["LD_LIBRARY_PATH"] = libraries
         self._renders = 0

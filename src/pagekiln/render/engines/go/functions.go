@@ -20,7 +20,7 @@ var comparisons = map[string]func(order int) bool{
 }
 
 func functions() map[string]any {
-	all := map[string]any{"printf": printf, "_index": requiredIndex}
+	all := map[string]any{"printf": printf, "_index": requiredIndex, "_later": optionalIndex, "_now": present}
 	for _, name := range setup.Helpers {
 		all[name] = func(arguments ...any) (any, error) { return askHelper(name, arguments...) }
 	}
@@ -78,6 +78,25 @@ func requiredIndex(value any, keys ...any) (any, error) {
 			path := strings.ReplaceAll(strings.TrimSpace(fmt.Sprintln(keys...)), " ", ".")
 			return nil, fault(fmt.Sprintf("the data has no field %q", path))
 		}
+	}
+	return value, nil
+}
+
+// A missing field that is kept in a variable or passed to a template. It is false, and fails when printed.
+type missing map[string]any
+
+func (missing) MarshalJSON() ([]byte, error) { return []byte("null"), nil }
+
+func optionalIndex(value any, keys ...any) any {
+	if found, err := requiredIndex(value, keys...); err == nil {
+		return found
+	}
+	return missing{}
+}
+
+func present(value any, name string) (any, error) {
+	if _, is := value.(missing); is {
+		return nil, fault(fmt.Sprintf("%q stands for a field that the data lacks", name))
 	}
 	return value, nil
 }

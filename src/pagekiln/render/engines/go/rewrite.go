@@ -1,10 +1,9 @@
-// Changes a parsed template: relative names, helpers in pipelines, and strict mode's checks.
+// Changes a parsed template: relative names, and helpers in pipelines.
 package main
 
 import (
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 	"text/template/parse"
 )
@@ -37,10 +36,15 @@ func rewrite(tree *parse.Tree, file string, strict bool) (called []string) {
 				node.Name = "/" + path.Join(path.Dir(file), node.Name)
 			}
 			called = append(called, node.Name)
+			if strict {
+				markMissing(node.Pipe)
+			}
 		case *parse.ActionNode:
 			reorder(node.Pipe)
 			if strict && len(node.Pipe.Decl) == 0 {
 				requireFields(node.Pipe)
+			} else if strict {
+				markMissing(node.Pipe)
 			}
 		}
 	}
@@ -81,47 +85,4 @@ func reorder(pipe *parse.PipeNode) {
 
 func isConstant(node parse.Node) bool {
 	return node.Type() == parse.NodeString || node.Type() == parse.NodeNumber || node.Type() == parse.NodeBool
-}
-
-// missingkey=error would also refuse {{if .a}}, which only tests for a field.
-func requireFields(pipe *parse.PipeNode) {
-	for _, command := range slices.Backward(pipe.Cmds) {
-		name := callee(command)
-		if slices.Contains(setup.Tests, name) || name == "and" || name == "or" || name == "not" {
-			return
-		}
-		for index, argument := range command.Args {
-			if index > 0 || len(command.Args) == 1 {
-				command.Args[index] = required(argument)
-			}
-		}
-		if name == "index" {
-			command.Args[0] = parse.NewIdentifier("_index").SetPos(command.Pos)
-		}
-	}
-}
-
-func required(node parse.Node) parse.Node {
-	var owner parse.Node
-	var keys []string
-	at := node.Position()
-	switch node := node.(type) {
-	case *parse.PipeNode:
-		requireFields(node)
-	case *parse.FieldNode:
-		owner, keys = &parse.DotNode{NodeType: parse.NodeDot, Pos: at}, node.Ident
-	case *parse.VariableNode:
-		owner, keys = &parse.VariableNode{NodeType: parse.NodeVariable, Pos: at, Ident: node.Ident[:1]}, node.Ident[1:]
-	case *parse.ChainNode:
-		owner, keys = node.Node, node.Field
-	}
-	if len(keys) == 0 {
-		return node
-	}
-	call := &parse.CommandNode{NodeType: parse.NodeCommand, Pos: at}
-	call.Args = []parse.Node{parse.NewIdentifier("_index").SetPos(at), owner}
-	for _, key := range keys {
-		call.Args = append(call.Args, &parse.StringNode{NodeType: parse.NodeString, Pos: at, Quoted: strconv.Quote(key), Text: key})
-	}
-	return &parse.PipeNode{NodeType: parse.NodePipe, Pos: at, Cmds: []*parse.CommandNode{call}}
 }
