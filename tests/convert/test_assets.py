@@ -140,3 +140,26 @@ def test_a_page_may_read_but_not_write(printed, site, fails):
     )
     assert not any("Cookie" in headers or "Referer" in headers for headers in site.seen_headers)
     assert "POST" in fails("missing_asset", printed, f"<script>fetch('{url}', {{method: 'POST'}})</script>")
+
+
+@pytest.mark.parametrize("tag", ["<link rel=stylesheet href=a.txt HASH>", "<script src=a.txt HASH></script>"])
+def test_a_file_that_fails_its_integrity_check_is_missing(either, fails, tag):
+    html = tag.replace("HASH", f"integrity='sha256-{'A' * 43}='")
+    assert "integrity" in fails("missing_asset", either, html, {"a.txt": b"/**/"})
+
+
+@pytest.mark.parametrize("header", ["<img src=a.png>", "<svg><image href='a.png'/></svg>"])
+def test_an_unreadable_image_in_a_header_is_missing(either, fails, header):
+    assert "a.png" in fails("missing_asset", either, "x", {"a.png": b"version 1"}, header=header)
+
+
+@pytest.mark.parametrize("html", ["<embed src=a.pdf>", "<iframe src=a.pdf></iframe>", "<object data=a.pdf></object>", "<img src=a.svg>"])  # fmt: skip
+def test_what_chromium_would_leave_blank_is_missing(printed, fails, html):
+    svg = b"<svg xmlns='http://www.w3.org/2000/svg'><image href='b.png'/></svg>"
+    assert "a." in fails("missing_asset", printed, html, {"a.pdf": printed("x").content, "a.svg": svg})
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16"])
+def test_a_stylesheet_reads_the_same_in_any_encoding(either, encoding):
+    css = 'p::after{content:"€ für"}'.encode(encoding)
+    assert either("<link rel=stylesheet href=a.css><p>", {"a.css": css}).text == "€ für"

@@ -163,3 +163,27 @@ def test_gradients_stay_in_place_when_the_size_is_corrected(either):
     html = NO_BODY_MARGIN + "<div style='height:40px;background:linear-gradient(red 50%, blue 50%)'></div>"
     picture = either(html, paper="100mm 100.2mm", margin="0").picture()
     assert [picture.getpixel((50, y)) for y in (1, 18, 22, 38, 42)] == [RED, RED, BLUE, BLUE, WHITE]
+
+
+def columns(count):
+    return "<table><tr>" + "".join(f"<td>Column_{n:02}" for n in range(count)) + "</table>"
+
+
+@pytest.mark.parametrize(
+    ("rules", "count"),
+    [
+        ("@page:first{margin:3cm}", 18),
+        ("@page{margin:2em}", 18),
+        ("@page wide{size:A4 landscape}table{page:wide}", 24),
+        ("@page small{size:A6}table{page:small}", 8),
+    ],
+)
+def test_a_wide_table_keeps_its_columns_under_any_page_rule(either, fails, rules, count):
+    assert f"Column_{count - 1:02}" in either(f"<style>{rules}</style>{columns(count)}").text
+    fails("page_too_wide", either, f"<style>{rules}</style>{columns(60)}")
+
+
+def test_a_page_rule_may_be_imported(either):
+    for size, width in [("62mm 29mm", 175.75), ("A4 landscape", 841.89)]:
+        pdf = either("<style>@import 'p.css';</style>Hi", {"p.css": f"@page{{size:{size}}}".encode()})
+        assert pdf.sizes[0][0] == pytest.approx(width, abs=0.05)

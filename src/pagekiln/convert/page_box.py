@@ -4,8 +4,9 @@ Chromium applies the document's rules itself. They are read here to size the vie
 queries, and to know the exact sizes that Chromium rounds.
 """
 
+import contextlib
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypedDict
 
@@ -21,6 +22,7 @@ class PageRule(TypedDict):
     """One `@page` rule, as `styles.js` reads it."""
 
     everyPage: bool
+    name: str
     declared: dict[str, str]
 
 
@@ -49,7 +51,7 @@ class PageBox:
         return width, height
 
 
-def page_box(options: Options, page_rules: Iterable[PageRule]) -> PageBox:
+def page_box(options: Options, page_rules: Sequence[PageRule]) -> PageBox:
     size, sides, sizes, certain = A4, {}, [], True
     for rule in page_rules:
         for name, value in rule["declared"].items():
@@ -89,6 +91,28 @@ def page_box(options: Options, page_rules: Iterable[PageRule]) -> PageBox:
         paper = f"{size.width / MM:.0f} x {size.height / MM:.0f} mm"
         raise PagekilnError("invalid_request", f"the margins leave no room on paper of {paper}; set `margin`")
     return box
+
+
+def page_widths(box: PageBox, options: Options, page_rules: Sequence[PageRule]) -> dict[str, float]:
+    """Roughly the least width between the margins for each page name, as a share of the usual one."""
+    shares = {"": 1.0}
+    for rule in page_rules:
+        declared, width, sides = rule["declared"], box.size.width, [box.margins.left, box.margins.right]
+        with contextlib.suppress(KeyError, ValueError):
+            width = (
+                width
+                if options.paper or options.landscape is not None
+                else parse_size(declared["size"]).width
+            )
+        with contextlib.suppress(KeyError, ValueError):
+            sides = (
+                sides
+                if options.margin
+                else [parse_length(declared[f"margin-{side}"]) for side in ("left", "right")]
+            )
+        share = max(width - sum(sides), 1) / max(box.area.width, 1)
+        shares[rule["name"]] = min(share, shares.get(rule["name"], share))
+    return shares
 
 
 def size_rule(size: Size) -> str:

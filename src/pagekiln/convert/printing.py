@@ -10,7 +10,7 @@ from playwright.async_api import Error
 
 from pagekiln.convert.document import Document
 from pagekiln.convert.markup import can_share_tab
-from pagekiln.convert.page_box import PageBox, PageRule, page_box, size_rule
+from pagekiln.convert.page_box import PageBox, PageRule, page_box, page_widths, size_rule
 from pagekiln.convert.pdf_file import MOST_SHRINK, Inspected, inspect_and_correct
 from pagekiln.convert.readiness import Survey, settle, survey
 from pagekiln.convert.running_text import running_text
@@ -118,7 +118,7 @@ class _Print:
             await tab.prepare(f"{self._css()}:root>*{{zoom:{scale}}}")
             scale = 1
         parameters = _parameters(document, self._box, scale, queries_at or scale) | await running_text(
-            document, self._box
+            tab, document, self._box
         )
         for _ in range(_MOST_PRINTS):
             document.check()
@@ -159,15 +159,16 @@ class _Print:
         width, height = box.viewport
         await tab.prepare(self._css())
         await tab.resize(width, height)
-        reach, culprit = await tab.call("reach")
+        reach, culprit = await tab.call("reach", page_widths(box, options, self.page_rules))
         needed = max(reach / width, 1) if reach > width + 1 else 1
-        if needed > _MOST_FIT and box.certain:
+        if needed > _MOST_FIT:
             message = f"{culprit} is {needed:.1f} times as wide as the page; let it wrap, or use wider paper"
             raise PagekilnError("page_too_wide", message, self._document.template.name)
-        if self._rtl:
-            return await self._print(options.scale / needed) if needed > 1 and box.certain else None
+        # Where the pages' widths are only estimated, Chromium's own shrinking takes up what is left.
+        if self._rtl or not box.certain:
+            return await self._print(max(options.scale / needed, 0.1)) if needed > 1 else None
         scale = options.scale * MOST_SHRINK / needed
-        if 1 < needed <= MOST_SHRINK or not box.certain or not 0.1 <= scale <= 2:
+        if 1 < needed <= MOST_SHRINK or not 0.1 <= scale <= 2:
             return None
         await tab.prepare(self._css() + size_rule(box.size) + _OVERFLOW_FOR_SURE)
         return await self._print(scale, queries_at=options.scale)

@@ -11,6 +11,7 @@ from playwright.async_api import CDPSession
 
 from pagekiln.convert.document import Document, shown
 from pagekiln.errors import PagekilnError
+from pagekiln.formats.text import charset
 from pagekiln.net.fetcher import Resource
 
 Event = dict[str, Any]
@@ -23,6 +24,10 @@ _NEVER_HTML = {"Image", "Font", "Stylesheet", "Script"}
 _DEFAULT_TYPES = {"Stylesheet": "text/css", "Script": "text/javascript"}
 _REFUSED_UNSEEN = re.compile(r"Not allowed to load local resource: (.*)|WebSocket connection to '(.*?)'")
 _UNDECODABLE_FONT = re.compile(r"Failed to decode downloaded font: (.*)")
+_WRONG_INTEGRITY = re.compile(
+    r"""(?:Failed to find a valid digest|Subresource Integrity).*? resource '(.*?)'"""
+)
+_SVG_WITH_FILES = re.compile(rb"""<image\b[^<>]*?href\s*=\s*["'](?!data:|#)""")
 _DOWNLOADS_AT_ONCE = 16
 
 
@@ -143,6 +148,8 @@ class Traffic:
             self.fail(found[1] or found[2], reason, "Font" if font else "")
         elif found := _UNDECODABLE_FONT.match(text):
             self.fail(found[1], "it is not a font that Chromium can read", "Font")
+        elif found := _WRONG_INTEGRITY.match(text):
+            self.fail(found[1], "it does not pass the check of its `integrity` attribute")
 
     def _on_paused(self, event: Event) -> None:
         task = asyncio.create_task(self._answer(event))
@@ -212,9 +219,15 @@ class Traffic:
 def _content_type(resource: Resource, kind: str) -> str:
     if kind in _NEVER_HTML and re.match(rb"\s*<(!doctype html|html)", resource.body[:200], re.IGNORECASE):
         raise PagekilnError("missing_asset", "it is a web page, and not the file that was asked for")
+    if kind == "Document" and resource.body.startswith(b"%PDF-"):
+        raise PagekilnError("missing_asset", "a PDF cannot be shown inside a page")
+    if kind == "Image" and "svg" in resource.content_type and _SVG_WITH_FILES.search(resource.body):
+        raise PagekilnError("missing_asset", "an SVG that is used as an image cannot load other images")
     given, _, parameters = resource.content_type.partition(";")
     # Chromium would drop a stylesheet of another type without a word.
     chosen = _DEFAULT_TYPES.get(kind) or given or "application/octet-stream"
+    if kind in _DEFAULT_TYPES and not parameters:
+        parameters = f"charset={charset(resource.body)}"
     return f"{chosen};{parameters or 'charset=utf-8'}"
 
 

@@ -41,7 +41,8 @@ page.undrawable = (runningText) => {
 };
 
 // How far from the page's starting edge its visible text, pictures and tables reach, and what reaches furthest.
-page.reach = () => {
+// `shares` has the width of each named page, as a share of the viewport's.
+page.reach = (shares) => {
   const width = document.documentElement.clientWidth;
   const rtl = isRightToLeft();
   const span = (box) => (rtl ? [width - box.right, width - box.left] : [box.left, box.right]);
@@ -50,16 +51,17 @@ page.reach = () => {
   const range = new Range();
   let furthest = [0, ""];
 
-  const measure = (box, element, limit) => {
-    const end = Math.min(span(box)[1], limit);
+  const measure = (box, element, limit, share) => {
+    const end = Math.min(span(box)[1], limit) / share;
     if (!box.width || span(box)[0] >= limit || end <= furthest[0]) return;
     const words = element.textContent.trim().slice(0, 40);
     furthest = [end, `<${element.localName}${element.id && ` id="${element.id}"`}>${words}`];
   };
 
   // `inFlow` is the edge at which ancestors clip. `placed` is that for absolute boxes, which escape some.
-  const visit = (element, inFlow, placed, painted) => {
+  const visit = (element, inFlow, placed, painted, share) => {
     const style = getComputedStyle(element);
+    if (Object.hasOwn(shares, style.page)) share = shares[style.page];
     if (style.display === "none" || style.opacity === "0") return;
     const box = element.getBoundingClientRect();
     const outOfFlow = style.position === "absolute" || style.position === "fixed";
@@ -69,7 +71,7 @@ page.reach = () => {
     let limit = Math.min(outOfFlow ? placed : inFlow, painted);
     if (style.visibility === "visible" && element.matches("img, svg, canvas, video, iframe, table, input, textarea")) {
       // A picture that is placed to run off the page is decoration.
-      if (!(outOfFlow && element.matches("img, svg"))) measure(box, element, limit);
+      if (!(outOfFlow && element.matches("img, svg"))) measure(box, element, limit, share);
     }
     if (element.localName === "svg") return;
     if (style.overflowX !== "visible" || /paint|strict|content/.test(style.contain)) {
@@ -79,12 +81,12 @@ page.reach = () => {
     }
     for (const node of style.visibility === "visible" ? textNodesOf(element) : []) {
       range.selectNodeContents(node);
-      if (node.data.trim()) measure(range.getBoundingClientRect(), element, limit);
+      if (node.data.trim()) measure(range.getBoundingClientRect(), element, limit, share);
     }
     if (style.position !== "static" || style.transform !== "none") placed = limit;
-    for (const child of [...element.children, ...(element.shadowRoot?.children ?? [])]) visit(child, limit, placed, painted);
+    for (const child of [...element.children, ...(element.shadowRoot?.children ?? [])]) visit(child, limit, placed, painted, share);
   };
 
-  visit(document.documentElement, Infinity, Infinity, Infinity);
+  visit(document.documentElement, Infinity, Infinity, Infinity, shares[""]);
   return furthest;
 };

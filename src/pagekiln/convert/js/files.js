@@ -11,9 +11,16 @@ async function unreadableImages(requested) {
     if (!image.naturalWidth && image.getAttribute("src")?.trim()) doubtful.add(url);
     else if (url.startsWith("data:")) doubtful.delete(url);
   }
+  // Chromium asks for none of these, and draws a grey box.
+  for (const plugin of document.querySelectorAll("embed, object")) {
+    const url = plugin.src || plugin.data;
+    if (url && (plugin.type === "application/pdf" || /\.pdf($|[?#])/i.test(url))) doubtful.add(url);
+  }
   const results = await Promise.all([...doubtful].map((url) => kept.get(url)?.verdict ?? loadImage(url)));
   return results.filter(Boolean);
 }
+
+page.isImage = async (url) => !(await (kept.get(url)?.verdict ?? loadImage(url)));
 
 function loadImage(url) {
   const image = new Image();

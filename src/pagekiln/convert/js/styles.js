@@ -19,7 +19,8 @@ function readStyles(texts, shared) {
     if (!summary) {
       summary = { pages: [], unread: [], animated: false };
       walk(sheet, summary, true, true);
-      if (shared && !summary.unread.length) summaries.set(key, summary);
+      // An import may not have arrived yet, and its address depends on the template's folder.
+      if (shared && !summary.unread.length && !summary.imports) summaries.set(key, summary);
     }
     all.pages.push(...summary.pages);
     all.unread.push(...summary.unread);
@@ -36,10 +37,11 @@ function walk(node, summary, printed, sure) {
 
   if (node instanceof CSSPageRule) {
     const declared = Object.fromEntries([...node.style].map((name) => [name, node.style.getPropertyValue(name)]));
-    if (printed) summary.pages.push({ everyPage: sure && !node.selectorText, declared });
+    if (printed) summary.pages.push({ everyPage: sure && !node.selectorText, name: node.selectorText.split(":")[0], declared });
   } else if (node instanceof CSSKeyframesRule || node instanceof CSSStartingStyleRule) {
     summary.animated = true;
   } else if (node instanceof CSSImportRule) {
+    summary.imports = true;
     if (node.styleSheet) walk(node.styleSheet, summary, printed, sure);
   } else {
     for (const rule of rulesOf(node, summary)) walk(rule, summary, printed, sure);
