@@ -4,6 +4,7 @@ import http.client
 import json
 import os
 import re
+import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
@@ -47,6 +48,28 @@ def server(tmp_path_factory):
 def test_health_needs_no_key(server):
     status, _, body = server.request(path="/health", method="GET", key=None)
     assert (status, json.loads(body)) == (200, {"status": "ok"})
+    assert server.request(path="/health", method="HEAD", key=None)[0] == 200
+
+
+def test_data_that_was_encoded_twice_is_refused(server):
+    status, _, body = server.request(HELLO | {"data": json.dumps(HELLO["data"])})
+    assert status == 422
+    assert b"encoded twice" in body
+
+
+def test_a_client_that_leaves_frees_its_browser(tmp_path, site):
+    flags = ["--concurrency", "1", "--allow-host", site.host]
+    endless = {
+        "template": f"<img src={site.add('/a.png', png(RED))}>",
+        "options": {"wait_for": "#no", "timeout": 900},
+    }
+    body = json.dumps(HELLO | endless)
+    with serving(tmp_path, *flags, PAGEKILN_API_KEY="secret") as server:
+        with socket.create_connection(("127.0.0.1", server.port)) as client:
+            head = f"POST /render/sync HTTP/1.1\r\nX-API-Key: secret\r\nContent-Length: {len(body)}\r\n\r\n"
+            client.sendall((head + body).encode())
+            eventually(lambda: site.hits)
+        assert server.request(HELLO)[0] == 200
 
 
 def test_a_request_with_partials_assets_and_options(server):

@@ -1,5 +1,7 @@
 """The routes as an ASGI application, with the checks that must come before a body is read."""
 
+import asyncio
+import contextlib
 from collections.abc import Awaitable, Callable, Mapping, MutableMapping
 from typing import Any
 
@@ -46,13 +48,30 @@ def asgi_app(
             async def whole_body() -> Message:
                 return {"body": body}
 
-            await routes.asgi_handler(scope, whole_body, send)
+            await _until_disconnect(routes.asgi_handler(scope, whole_body, send), receive)
         except PagekilnError as error:
             await _refuse(send, error)
         finally:
             under_way -= 1
 
     return app
+
+
+async def _until_disconnect(answer: Awaitable[None], receive: Receive) -> None:
+    """Nobody would read the answer, and a client that retries would pile up its abandoned work."""
+
+    async def watch() -> None:
+        while (await receive())["type"] != "http.disconnect":
+            pass
+
+    answering, watching = asyncio.ensure_future(answer), asyncio.ensure_future(watch())
+    try:
+        await asyncio.wait([answering, watching], return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        watching.cancel()
+        answering.cancel()
+    with contextlib.suppress(asyncio.CancelledError):
+        await answering
 
 
 async def _read_body(receive: Receive, announced: int) -> bytes:

@@ -24,7 +24,7 @@ _WARNINGS_HEADER_BYTES = 3500
 def build_routes(pipeline: Pipeline, keys: Mapping[str, str]) -> HttpResolverLocal:
     app = HttpResolverLocal()
 
-    @app.get("/health")
+    @app.route("/health", ["GET", "HEAD"])
     async def health() -> dict[str, str]:
         return {"status": "ok"}
 

@@ -31,6 +31,9 @@ class Pipeline:
                 "a raw template takes no data: name the template's language with `engine` (--engine)",
             )
         encoded = dump_json({} if data is None else data)
+        if not encoded.startswith((b"{", b"[")):
+            hint = "; this is text, so it may be JSON that was encoded twice" if isinstance(data, str) else ""
+            raise PagekilnError("invalid_data", f"the data must be an object or a list{hint}")
         html = await _retried(lambda: self.renderer.render(template, encoded, options))
         return await _retried(lambda: self.converter.convert(html, template, options, caller))
 
