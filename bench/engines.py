@@ -13,16 +13,17 @@ from pagekiln.formats.data import dump_json
 from pagekiln.render.pool import WorkerPool
 
 
-def _data(seed: int, rows: int) -> tuple[bytes, str]:
+def _data(seed: int, rows: int, has_helpers: bool = True) -> tuple[bytes, str]:
     invoice = invoice_data(seed, rows)
     total = f"€{Decimal(invoice['total']):,}"
     lines = [
-        {**line, "item": line["description"], "price": Decimal(line["price"]), "fragile": not row % 3}
+        {"item": line["description"], "quantity": line["quantity"], "fragile": not row % 3}
+        | ({"price": Decimal(line["price"])} if has_helpers else {"amount": line["amount"]})
         for row, line in enumerate(invoice["lines"])
     ]
     printed = {"issued": invoice["date"], "lines": lines, "total": total}
     fields = {"number": invoice["number"], "issued": invoice["date"], "customer": "A & B", "account": 10**18}
-    return dump_json({**fields, "lines": lines, "printed": printed}), total
+    return dump_json(fields | ({"lines": lines} if has_helpers else {"printed": printed})), total
 
 
 async def _measure() -> None:
@@ -32,7 +33,7 @@ async def _measure() -> None:
         for rows, count in [(20, 1), (20, 300), (10_000, 5)]:
             times = []
             for seed in range(count):
-                data, total = _data(seed, rows)
+                data, total = _data(seed, rows, template.engine != "mustache")
                 start = time.perf_counter()
                 html = (await pool.render(template, data, Options())).body
                 times.append(time.perf_counter() - start)

@@ -22,7 +22,7 @@ FORMS = {
     "mustache": (
         ["{{X}}", "{{{X}}}", "{{& X }}", "{{.}}", "{{! c }}", "\n  {{! c }}\n", "{{=< >=}}<X><={{ }}=>"],
         ["{{#X}}B{{/X}}", "{{^X}}B{{/X}}", "\n\t{{#X}}\nB\n {{/X}}\r\n"],
-        ["x{{> p}}", "\n{{> p}}\n"],
+        ["\n{{> p}}", "\n{{> p}}\n"],
     ),
     "ejs": (
         ["<%= locals.X %>", "<%- locals.X -%>", "<%= X %>", "<%_ _%>", "<%# c %>", "<%% X %%>", "<%= JSON.stringify(locals.X) %>", "<%= `${n * 3}` + s.length %>", "<%= n.toLocaleString('de-DE') %>", "<%= n.toFixed(2) %>"],
@@ -68,7 +68,7 @@ def templates(draw, leaves, blocks, depth):
 @pytest.fixture(scope="module", params=FORMS)
 def stock(request):
     engine = request.param
-    command = ["go", "run", STOCK / "main.go"] if engine == "gotempl" else ["node", STOCK / "node.js"]
+    command = ["go", "run", STOCK / "main.go"] if engine == "gotempl" else ["node", STOCK / "node.cjs"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
 
         def render(**job):

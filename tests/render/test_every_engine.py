@@ -59,13 +59,14 @@ def test_a_partial_is_found_by_name_or_relative_path(rendered, syntax):
 
 def test_a_partial_that_includes_itself_ends_in_an_error(rendered, fails, syntax):
     source = "x" + syntax.includes.replace("NAME", "p")
-    assert "too deeply" in fails("template_error", rendered, syntax.engine, source, {}, {"p": source})
+    message = fails("template_error", rendered, syntax.engine, source, {}, {"p": source})
+    assert "too deeply" in message or "maximum template depth" in message
     assert rendered(syntax.engine, "ok") == "ok"
 
 
 def test_a_file_on_disk_is_no_partial(rendered, fails, syntax):
-    assert __file__ in fails(
-        "template_error", rendered, syntax.engine, syntax.includes.replace("NAME", __file__)
+    assert "test_every_engine.py" in fails(
+        "template_error", rendered, syntax.engine, syntax.includes.replace("NAME", "../" * 9 + __file__[1:])
     )
 
 

@@ -16,8 +16,9 @@ _LETTER_BY_DIGIT = re.compile(r"(?<=[^\W\d])(?=[0-9])|(?<=[0-9])(?=[^\W\d])")
 
 
 def format_money(amount: Decimal, currency: str, places: int | None, locale: str) -> str:
-    code, usual_places = _currency(currency)
-    text = _format("money", amount, usual_places if places is None else places, locale, code)
+    # Given the currency, Babel would also work out its plural name for every amount.
+    symbol, usual_places = _currency(currency, locale)
+    text = _format("money", amount, usual_places if places is None else places, locale).replace("¤", symbol)
     return _LETTER_BY_DIGIT.sub("\N{NO-BREAK SPACE}", text)
 
 
@@ -29,11 +30,11 @@ def format_percent(share: Decimal, places: int | None, locale: str) -> str:
     return _format("percent", share, max(_places_of(share) - 2, 0) if places is None else places, locale)
 
 
-def _format(kind: str, number: Decimal, places: int, locale: str, currency: str | None = None) -> str:
+def _format(kind: str, number: Decimal, places: int, locale: str) -> str:
     pattern = _pattern(kind, places, locale)
     number = rounded(number, places + pattern.scale)
     with decimal.localcontext(EXACT):
-        return str(pattern.apply(number, find_locale(locale), currency, currency_digits=False))
+        return str(pattern.apply(number, find_locale(locale)))
 
 
 def _places_of(number: Decimal) -> int:
@@ -53,8 +54,8 @@ def _pattern(kind: str, places: int, locale: str) -> numbers.NumberPattern:
 
 
 @lru_cache(500)
-def _currency(text: str) -> tuple[str, int]:
+def _currency(text: str, locale: str) -> tuple[str, int]:
     code = text.strip().upper()
     if not numbers.is_currency(code):
         raise ValueError(f"{text[:40]!r} is not a currency code such as EUR")
-    return code, numbers.get_currency_precision(code)
+    return numbers.get_currency_symbol(code, find_locale(locale)), numbers.get_currency_precision(code)

@@ -87,6 +87,6 @@ function render([name, text], json, strict, locale) {
   } catch (error) {
     const message = String(error?.message ?? error);
     if (/(Invalid string length|Array buffer allocation failed)$/.test(message)) return { outOfMemory: true };
-    return { error: message.replace(/Maximum call stack size exceeded$/, "the template calls or includes itself too deeply"), uncompiled };
+    return { error: message.replace(/(Maximum call stack size exceeded|Invalid regular expression: .*: Stack overflow)$/, "the template calls or includes itself too deeply"), uncompiled };
   }
 }

@@ -168,6 +168,6 @@ def _explained(error: Exception, source: Source) -> PagekilnError:
         message = (
             str(error)
             if isinstance(error, (TemplateError, HelperError))
-            else f"{type(error).__name__}: {error}"
+            else f"{type(error).__name__}: {error}".replace("'Exact'", "'number'")
         )
     return PagekilnError("template_error", message[:2000], file, line)

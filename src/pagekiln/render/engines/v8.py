@@ -1,6 +1,8 @@
 """A bare V8, with no files, network or environment, that can call Python in the middle of a script."""
 
 import asyncio
+import contextlib
+import ctypes
 import json
 import struct
 from collections.abc import Callable
@@ -8,10 +10,12 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, cast
 
-from py_mini_racer import JSEvalException, JSOOMException, MiniRacer
+from py_mini_racer import JSEvalException, JSOOMException, MiniRacer, init_mini_racer
 
 from pagekiln.errors import PagekilnError
 
+# mini-racer's default is one thread, for the sake of forks. Then hot WebAssembly is hardly ever optimised.
+init_mini_racer(flags=())
 # Inside a running loop mini-racer calls V8 directly; outside, each call goes by way of another thread.
 _loop = asyncio.new_event_loop()
 _HEADER = struct.Struct("ii")
@@ -33,6 +37,8 @@ class V8:
         self._unsent = memoryview(b"")
         self._answer: Callable[[bytes], bytes] | None = None
         self._failure: BaseException | None = None
+        self._thread_state: int | None = None
+        self._closing = False
         self._mailbox = cast("memoryview", self.run(shipped("engines/bridge.js") + ";mailbox"))
         _in_loop(self._install_ring)
         self.run("\n;".join(scripts) + "\n;0")
@@ -62,6 +68,10 @@ class V8:
         return _in_loop(lambda: self._racer.eval(code))
 
     def close(self) -> None:
+        self._closing = True
+        if self._thread_state is not None:
+            with contextlib.suppress(JSEvalException):
+                self.run("ring()")
         _in_loop(self._racer.close)
 
     def _install_ring(self) -> None:
@@ -77,11 +87,20 @@ class V8:
                 usual(callback, arguments)
                 return
             context._free(arguments)
+            self._keep_thread_state()
             self._ring()
 
         object.__setattr__(context, "handle_callback_from_v8", dispatch)
         handle = context._wrap_raw_handle(context._dll.mr_make_js_callback(context._ctx, _RING))
         context.eval("(ring) => { globalThis.ring = ring }")(context._value_handle_to_python(handle))
+
+    def _keep_thread_state(self) -> None:
+        """Python would make and drop a state for V8's thread at each call, which is most of its time."""
+        if self._thread_state is None and not self._closing:
+            self._thread_state = ctypes.pythonapi.PyGILState_Ensure()
+        elif self._thread_state is not None and self._closing:
+            ctypes.pythonapi.PyGILState_Release(self._thread_state)
+            self._thread_state = None
 
     def _ring(self) -> None:
         """Runs on V8's thread while the script waits, so it must not call into V8."""
