@@ -13,12 +13,12 @@ from pagekiln.render.helpers import HELPERS, TESTS, HelperError, call_helper
 from pagekiln.render.helpers.values import Markup, ScriptValue
 from pagekiln.render.job import Job
 
-_decode = json.JSONDecoder(parse_float=Decimal).decode
+_decode = json.JSONDecoder(parse_float=Decimal).raw_decode
 
 
 def answer(job: Job, question: bytes) -> bytes:
     try:
-        reply = _reply(job, *_decode(question.decode()))
+        reply = _reply(job, *_decode(question.decode())[0])
     except HelperError as error:
         reply = f"e{error}"
     except (ValueError, TypeError, ArithmeticError, RecursionError):

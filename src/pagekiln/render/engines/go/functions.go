@@ -103,11 +103,15 @@ func present(value any, name string) (any, error) {
 
 // The kinds of answer are those of bridge.py.
 func askHelper(name string, arguments ...any) (any, error) {
-	question := append(strconv.AppendQuote([]byte("["), name), ',')
+	question := append(make([]byte, 0, 64), `["`+name+`",`...)
 	for _, argument := range arguments {
-		if number, ok := argument.(fraction); ok {
-			// json.Marshal would check what MarshalJSON gives, which doubles a table's time.
-			question = append(append(question, number.String()...), ',')
+		// For numbers, json.Marshal's checks would double a table's time.
+		switch number := argument.(type) {
+		case fraction:
+			question = append(strconv.AppendFloat(question, float64(number), 'f', -1, 64), ',')
+			continue
+		case int:
+			question = append(strconv.AppendInt(question, int64(number), 10), ',')
 			continue
 		}
 		encoded, err := json.Marshal(argument)
