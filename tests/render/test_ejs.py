@@ -32,6 +32,7 @@ def test_output(ejs, source, data, html, strict):
 
 def test_intl_takes_the_locale_and_zone_of_the_options(ejs):
     assert ejs("<%= (1234.5).toLocaleString() %>", locale="de-DE") == "1.234,5"
+    assert ejs("<%= ['ä', 'z'].sort((a, b) => a.localeCompare(b)) %>", locale="sv-SE") == "z,ä"
     source = "<%= new Date('2027-01-04T23:30Z').toLocaleDateString() %>"
     assert ejs(source, locale="de-DE", timezone="Europe/Berlin") == "5.1.2027"
     assert ejs("<%= new Date(2027, 0, 4).toLocaleDateString() %>", timezone="America/Lima") == "1/4/2027"

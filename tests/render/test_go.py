@@ -42,6 +42,12 @@ def test_a_page_overrides_the_blocks_of_its_layout(go):
     assert go(page, {"n": 1}, partials) == "<h1>No. 1</h1>Empty#1"
 
 
+def test_a_file_of_definitions_prints_the_one_with_its_name(go, fails):
+    source = '{{define "invoice"}}No. {{.n}}{{end}}\n'
+    assert go(source, {"n": 1}, name="a/invoice.gohtml", strict=True) == "No. 1"
+    assert 'add {{template "invoice" .}}' in fails("template_error", go, source)
+
+
 def test_a_cached_template_takes_the_partials_of_its_own_request(go, fails):
     assert [go('{{template "p"}}', {}, {"p": text}) for text in "ab"] == ["a", "b"]
     assert '"p"' in fails("template_error", go, '{{template "p"}}')
@@ -71,6 +77,7 @@ def test_errors_name_the_file_and_line(go, fails, source, message):
         '{{printf "%v" .a.b}}',
         "{{.a.b | upper}}",
         "{{$v := .a.b}}{{$v}}",
+        "{{$v := upper .a.b}}{{$v}}",
         '{{block "b" .a.b}}{{.}}{{end}}',
     ],
 )

@@ -82,3 +82,10 @@ def test_a_partial_belongs_to_its_request(handlebars, fails):
     assert handlebars("{{> p}}", {}, {"p": "two"}) == "two"
     for name in "pq":
         fails("template_error", handlebars, f"{{{{> {name}}}}}")
+
+
+def test_a_fault_in_a_partial_block_names_the_file_that_holds_it(handlebars, fails):
+    source, partials = "{{#> layout}}\n\n{{nope}}{{/layout}}", {"layout": "{{> @partial-block}}"}
+    assert fails("template_error", handlebars, source, {}, partials, strict=True).startswith(
+        "template, line 3"
+    )

@@ -122,7 +122,10 @@ def test_sums_are_exact(call, amounts):
         (("date", "03/04/2027"), "either number may be the month"),
         (("date", "2027-02-30"), "day"),
         (("date", "March 2027"), "is not a date"),
-        (("date", "2027-01-04", "DD.MM.YYYY"), "write the year as yyyy"),
+        *(
+            (("date", "2027-01-04", style), "not a CLDR pattern")
+            for style in ["DD.MM.YYYY", "02.01.2006", "dd/mm/yyyy", "LL", "ddd d", "h:mm A"]
+        ),
         (("date", "2027-01-04", "long", "en", "Berlin"), "not an IANA time zone"),
         (("add", 1, None), "a missing or null value"),
         (("div", 1, 0), "division by zero"),
@@ -150,6 +153,20 @@ def test_an_error_names_the_helper_the_line_and_the_cause(call, fails, arguments
 )
 def test_a_later_argument_can_be_given_alone(rendered, engine, source):
     assert rendered(engine, source) == f"5,00{NBSP}€"
+
+
+@pytest.mark.parametrize(
+    ("engine", "source", "html"),
+    [
+        ("jinja2", "{{ money(3 * 0.075, 'EUR') }}", "€0.23"),
+        ("ejs", "<%= money(3 * 0.075, 'EUR') %>", "€0.23"),
+        ("ejs", "<%= money(div(100, 1.19) + 5, 'EUR') %> <%= div(100, 3).toFixed(1) %>", "€89.03 33.3"),
+        ("ejs", "<%= div(1, 3) %> <%= mul(div(1, 3), 3) %>", f"0.{'3' * 34} 0.{'9' * 34}"),
+        ("jinja2", "{{ 'A & B' | e | nl2br }}", "A &amp; B"),
+    ],
+)
+def test_helpers_mix_with_the_engines_own_operations(rendered, engine, source, html):
+    assert rendered(engine, source) == html
 
 
 def test_codes_scan_from_the_printed_page(call, printed):

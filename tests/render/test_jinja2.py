@@ -94,3 +94,12 @@ def test_an_import_keeps_nothing_for_the_next_document(jinja):
     partials = {"state": "{% set seen = namespace(last='none') %}"}
     source = "{% from 'state' import seen %}{{ seen.last }}{% set seen.last = name %}"
     assert [jinja(source, {"name": name}, partials) for name in "ab"] == ["none", "none"]
+
+
+@pytest.mark.parametrize("source", ["{{ gone | sum }}", "{% set n = gone | length %}{{ n }}", "{{ [gone] }}"])
+def test_strict_sees_a_missing_field_behind_a_filter(rendered, fails, source):
+    assert "gone" in fails("template_error", rendered, "jinja2", source, strict=True)
+    tests = (
+        "{% if gone | length %}x{% endif %}{% for a in gone | sort %}x{% endfor %}{{ gone | d('-') | upper }}"
+    )
+    assert rendered("jinja2", tests, strict=True) == "-"

@@ -23,8 +23,10 @@ def format_date(text: str, style: str, locale: str, timezone: str) -> str:
         return dates.format_date(moment.date(), style, known)
     letters = re.sub("'[^']*'", "", style)
     # In other libraries these mean the year and the day. Here they would print a wrong date, and no error.
-    if re.search("[%D]", letters) or ("Y" in letters and "w" not in letters):
-        raise ValueError(f"{style[:40]!r} is not a CLDR pattern; write the year as yyyy and the day as dd")
+    foreign = re.search("[%DA]|ddd|^LL?$|^[^A-Za-z]*$", letters) or ("Y" in letters and "w" not in letters)
+    if foreign or ("m" in letters and not re.search("[HhKks]", letters)):
+        example = "yyyy-MM-dd HH:mm, or EEE d MMM h:mm a"
+        raise ValueError(f"{style[:40]!r} is not a CLDR pattern; write the year as yyyy and so on: {example}")
     if re.search("[A-Za-z]", "".join(_literals(letters)).replace("T", "")):
         raise ValueError(f"{style[:40]!r} is neither {', '.join(_STYLES)} nor a pattern such as 'd MMM yyyy'")
     return dates.format_datetime(moment, style, locale=known)

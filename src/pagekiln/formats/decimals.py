@@ -21,7 +21,8 @@ def as_number(value: object) -> Decimal | None:
         return Decimal(value) if _NUMBER.fullmatch(value) else None
     if isinstance(value, bool) or not isinstance(value, (int, float, Decimal)):
         return None
-    number = Decimal(repr(value) if isinstance(value, float) else value)
+    # A float is a template's own arithmetic, in which 3 * 0.075 falls just short of 0.225.
+    number = Decimal(f"{value:.15g}" if isinstance(value, float) else value)
     return number if number.is_finite() else None
 
 

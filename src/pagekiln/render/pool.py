@@ -128,7 +128,7 @@ async def _converse(
     job = {
         "engine": template.engine,
         "parts": [(template.name, template.source), ("header", options.header), ("footer", options.footer)],
-        "options": (options.strict, options.locale, options.timezone),
+        "options": (bool(options.strict), options.locale, options.timezone),
     }
     message = wire.pack(job, data)
     while True:

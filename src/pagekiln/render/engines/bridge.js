@@ -44,8 +44,8 @@ function findPartial(name, includer) {
   return end < 0 ? undefined : [found.slice(1, end), found.slice(end + 1)];
 }
 
-// `Safe` is the engine's class for HTML that it does not escape.
-function callHelper(name, args, Safe) {
+// `Safe` is the engine's class for HTML that it does not escape, and `Fraction` for one that a double cannot hold.
+function callHelper(name, args, Safe, Fraction) {
   // JSON would turn NaN into null, which a helper prints as nothing.
   const asText = (value) => value instanceof Safe || typeof value === "bigint" || (typeof value === "number" && !isFinite(value)) || (value instanceof Date && isNaN(value));
   const answer = ask(name, ...args.map((value) => (asText(value) ? String(value) : value)));
@@ -54,5 +54,6 @@ function callHelper(name, args, Safe) {
   if (kind === "h" || kind === "j") return text && new Safe(text);
   if (kind === "t" || kind === "f") return kind === "t";
   if (kind === "a") return args[text];
+  if (kind === "x" && Fraction && text.includes(".")) return new Fraction(text);
   return kind === "n" ? Number(text) : text;
 }

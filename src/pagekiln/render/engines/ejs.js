@@ -12,6 +12,15 @@ const ejs = load(defineEjs, {
 });
 
 class Safe extends String {}
+// As text, `div(a, b) + c` would join the two.
+class Fraction extends Number {
+  constructor(text) {
+    super(text);
+    this.toString = this.toJSON = () => text;
+  }
+}
+// 3 * 0.075 is 0.22499999999999998, which would round to the wrong cent.
+const meant = (value) => (typeof value === "number" && value % 1 && String(+value.toPrecision(15)).length < 15 ? +value.toPrecision(15) : value);
 let uncompiled;
 
 function offerHelpers(strict) {
@@ -19,7 +28,7 @@ function offerHelpers(strict) {
   for (const name of HELPERS) {
     helpers[name] = (...args) => {
       if (strict && args.includes(undefined) && !TESTS.includes(name)) throw new Error(`${name} was given a field that the data lacks`);
-      return callHelper(name, args, Safe);
+      return callHelper(name, args.map(meant), Safe, Fraction);
     };
   }
   globalThis.helpers = helpers;

@@ -3,9 +3,9 @@ const compiled = new Map();
 let cachedCharacters = 0;
 
 class Fault extends Error {
-  constructor(message, line) {
+  constructor(message, loc) {
     super(message);
-    this.lineNumber = line;
+    Object.assign(this, { file: loc.source, lineNumber: loc.start.line });
   }
 }
 
@@ -94,7 +94,7 @@ class Preparation extends Handlebars.Visitor {
 
 Handlebars.registerHelper({
   $required(value, name, { loc }) {
-    if (value === undefined) throw new Fault(`the data has no field "${name}"`, loc.start.line);
+    if (value === undefined) throw new Fault(`the data has no field "${name}"`, loc);
     return value;
   },
   $lookup(owner, key, options) {
@@ -102,7 +102,7 @@ Handlebars.registerHelper({
   },
   helperMissing(...args) {
     const { name, loc } = args.at(-1);
-    if (args.length > 1) throw new Fault(`Missing helper: "${name}"`, loc.start.line);
+    if (args.length > 1) throw new Fault(`Missing helper: "${name}"`, loc);
   },
   log() {},
 });
@@ -116,8 +116,7 @@ for (const name of [...HELPERS, ...Object.keys(LOGIC)]) {
     try {
       result = Object.hasOwn(LOGIC, name) ? LOGIC[name](...args) : callHelper(name, args, Handlebars.SafeString);
     } catch (error) {
-      error.lineNumber = loc.start.line;
-      throw error;
+      throw new Fault(error.message, loc);
     }
     return fn ? (result ? fn : inverse)(this) : result;
   });
@@ -142,7 +141,7 @@ function compile([file, text], strict) {
     const preparation = new Preparation(file, strict);
     const { partials } = preparation;
     // compile() strips standalone lines itself, and doing that twice would strip too much.
-    const tree = blaming(file, [], () => Handlebars.parseWithoutProcessing(text));
+    const tree = blaming(file, [], () => Handlebars.parseWithoutProcessing(text, { srcName: file }));
     preparation.accept(tree);
     const template = Handlebars.compile(tree);
     const run = (context, options) => blaming(file, partials, () => template(context, options));

@@ -16,7 +16,11 @@ function useLocale(fallback) {
       construct: (target, [locales, ...rest], kind) => Reflect.construct(target, [checked(locales), ...rest], kind),
     });
   };
-  for (const name of ["NumberFormat", "DateTimeFormat", "RelativeTimeFormat", "ListFormat", "PluralRules", "DisplayNames"]) guard(Intl, name);
+  for (const name of ["NumberFormat", "DateTimeFormat", "RelativeTimeFormat", "ListFormat", "PluralRules", "DisplayNames", "Collator", "Segmenter"]) guard(Intl, name);
   for (const kind of [Number, BigInt, Date]) guard(kind.prototype, "toLocaleString");
   for (const name of ["toLocaleDateString", "toLocaleTimeString"]) guard(Date.prototype, name);
+  const { localeCompare } = String.prototype;
+  String.prototype.localeCompare = function (other, locales, options) {
+    return localeCompare.call(this, other, checked(locales), options);
+  };
 }

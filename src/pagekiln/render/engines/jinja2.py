@@ -9,24 +9,22 @@ from typing import Any
 
 import simplejson
 from cachetools import LRUCache
-from jinja2 import BaseLoader, ChainableUndefined, Environment, Template, Undefined, nodes, pass_context
+from jinja2 import BaseLoader, ChainableUndefined, Environment, Template, Undefined, pass_context
 from jinja2.exceptions import TemplateError, TemplateNotFound, TemplateSyntaxError
 from jinja2.runtime import Macro
 from jinja2.sandbox import SandboxedEnvironment
-from jinja2.visitor import NodeTransformer
 from markupsafe import Markup
 
 from pagekiln.errors import PagekilnError
 from pagekiln.formats.decimals import plain
 from pagekiln.render.engines import CACHED_SOURCE_CHARACTERS, anchored
 from pagekiln.render.engines.exact import Exact
+from pagekiln.render.engines.jinja2_tree import DICT_METHODS, OWN_OR_HELPER, REQUIRED, rewritten
 from pagekiln.render.helpers import HELPERS, TESTS, HelperError, call_helper, values
 from pagekiln.render.job import Job, Source
 
 # Marks a template's frames in a traceback.
 _FILE_PREFIX = "template:"
-_OWN_OR_HELPER = "own or helper"
-_DICT_METHODS = frozenset(name for name in dir(dict) if not name.startswith("_"))
 
 # Code is cached, never a Template: that keeps what its imports have set, for the next document to read.
 _compiled: LRUCache[Source, tuple[CodeType, int]] = LRUCache(CACHED_SOURCE_CHARACTERS, lambda entry: entry[1])
@@ -36,27 +34,11 @@ class _Unprintable(ChainableUndefined):
     """A missing field in strict mode. It can be tested, however deep, but not printed."""
 
     __slots__ = ()
-    __str__ = Undefined._fail_with_undefined_error
+    __str__ = __repr__ = Undefined._fail_with_undefined_error
 
 
-class _KeysFirst(NodeTransformer):
-    """`order.items` is the key, and `order.items()` the method. `date` is a field, and `date(x)` a helper."""
-
-    def visit_Call(self, node: nodes.Call) -> nodes.Node:  # noqa: N802
-        callee = node.node
-        self.generic_visit(node)
-        if isinstance(callee, nodes.Getattr):
-            node.node = callee
-        elif isinstance(callee, nodes.Name) and callee.name in HELPERS:
-            name = nodes.Const(callee.name)
-            node.node = nodes.Filter(callee, _OWN_OR_HELPER, [name], [], None, None, lineno=node.lineno)
-        return node
-
-    def visit_Getattr(self, node: nodes.Getattr) -> nodes.Node:  # noqa: N802
-        self.generic_visit(node)
-        if node.attr not in _DICT_METHODS:
-            return node
-        return nodes.Getitem(node.node, nodes.Const(node.attr), "load", lineno=node.lineno)
+def _required(value: Any) -> Any:
+    return value._fail_with_undefined_error() if isinstance(value, _Unprintable) else value
 
 
 class _Sandbox(SandboxedEnvironment):
@@ -71,7 +53,8 @@ class _Sandbox(SandboxedEnvironment):
         # Jinja2's own filters keep their names.
         for name in HELPERS.keys() - self.filters.keys():
             self.filters[name] = _as_filter(helpers[name])
-        self.filters[_OWN_OR_HELPER] = lambda own, name: own if isinstance(own, Macro) else helpers[name]
+        self.filters[REQUIRED] = _required
+        self.filters[OWN_OR_HELPER] = lambda own, name: own if isinstance(own, Macro) else helpers[name]
 
     def _helper(self, name: str) -> Callable[..., Any]:
         def argument(value: Any) -> Any:
@@ -79,6 +62,8 @@ class _Sandbox(SandboxedEnvironment):
                 value._fail_with_undefined_error()
             if isinstance(value, Undefined):
                 return None
+            if isinstance(value, Markup):
+                return values.Markup(value)
             return list(value) if isinstance(value, (Iterator, range, ValuesView)) else value
 
         def helper(*given: Any, **named: Any) -> Any:
@@ -100,7 +85,7 @@ class _Sandbox(SandboxedEnvironment):
 
     def getattr(self, obj: Any, attribute: str) -> Any:
         # Stock Jinja2 gets here by way of an AttributeError, which is most of a long table's time.
-        if type(obj) is dict and attribute in obj and attribute not in _DICT_METHODS:
+        if type(obj) is dict and attribute in obj and attribute not in DICT_METHODS:
             return obj[attribute]
         return super().getattr(obj, attribute)
 
@@ -142,7 +127,7 @@ def _template(environment: Environment, source: Source) -> Template:
     entry = _compiled.get(source)
     if entry is None:
         file = _FILE_PREFIX + source.name
-        tree = _KeysFirst().visit(environment.parse(source.text, source.name, file))
+        tree = rewritten(environment.parse(source.text, source.name, file))
         tree.set_environment(environment)
         # The constant stands for what even an empty template takes.
         entry = environment.compile(tree, source.name, file), len(source.text) + 2000

@@ -37,7 +37,9 @@ def truncate(_: Job, text: object, length: object, end: object = "…") -> str:
 
 
 def nl2br(_: Job, text: object) -> Markup:
-    return Markup(re.sub(r"\r\n?|\n", "<br>", html.escape(to_text(text))))
+    return Markup(
+        re.sub(r"\r\n?|\n", "<br>", text if isinstance(text, Markup) else html.escape(to_text(text)))
+    )
 
 
 def json(_: Job, value: object) -> ScriptValue:
@@ -53,7 +55,7 @@ def _for_scripts(value: object) -> object:
         return value
     text = plain(to_number(value))
     if "." in text:
-        return float(text) if to_number(float(text)) == to_number(text) else text
+        return float(text) if to_number(repr(float(text))) == to_number(text) else text
     return int(text) if fits_double(text) else text
 
 

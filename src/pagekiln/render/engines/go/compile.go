@@ -2,6 +2,7 @@
 package main
 
 import (
+	"fmt"
 	"html/template"
 	"maps"
 	"slices"
@@ -74,6 +75,15 @@ func compile(mainFile string, strict bool) (entry, error) {
 		}
 		whole := defined[path]
 		delete(defined, path)
+		// A file of definitions alone stands for the one that has its name.
+		if defined[name] == nil && len(defined) > 0 && (whole == nil || parse.IsEmptyTree(whole.Root)) {
+			stem, _, _ := strings.Cut(path[strings.LastIndex(path, "/")+1:], ".")
+			if defined[stem] != nil {
+				whole = defined[stem].Copy()
+			} else if file == mainFile {
+				return fmt.Errorf("it only defines templates; add {{template %q .}}", slices.Min(slices.Collect(maps.Keys(defined))))
+			}
+		}
 		if defined[name] == nil {
 			defined[name] = whole
 		}

@@ -26,10 +26,13 @@ func requireFields(pipe *parse.PipeNode) {
 }
 
 func markMissing(pipe *parse.PipeNode) {
-	if pipe != nil && len(pipe.Cmds) == 1 && len(pipe.Cmds[0].Args) == 1 {
-		if owner, keys := fieldOf(pipe.Cmds[0].Args[0]); len(keys) > 0 {
-			pipe.Cmds[0].Args[0] = call("_later", owner, keys...)
-		}
+	if pipe == nil || len(pipe.Cmds) == 1 && callee(pipe.Cmds[0]) == "index" {
+		return
+	}
+	if len(pipe.Cmds) > 1 || len(pipe.Cmds[0].Args) > 1 {
+		requireFields(pipe)
+	} else if owner, keys := fieldOf(pipe.Cmds[0].Args[0]); len(keys) > 0 {
+		pipe.Cmds[0].Args[0] = call("_later", owner, keys...)
 	}
 }
 
