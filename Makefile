@@ -3,7 +3,7 @@ BIN := .venv/bin
 export PYTHON
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 
-.PHONY: demo test quick lint bench soak lock install dev
+.PHONY: demo test quick lint bench lock install dev
 
 demo: install
 	@mkdir -p out
@@ -23,10 +23,7 @@ lint: dev
 	$(BIN)/lint-imports
 
 bench: dev
-	$(BIN)/python -m bench.throughput $(ARGS)
-
-soak: dev
-	$(BIN)/python -m bench.soak $(ARGS)
+	$(BIN)/python -m bench.$(or $(OF),throughput) $(ARGS)
 
 install:
 	@scripts/system-packages
@@ -38,6 +35,8 @@ install:
 dev: install
 	@scripts/system-packages test
 	@scripts/conda-tools go 'go-nocgo>=1.24'
+	@scripts/conda-tools verapdf verapdf=1.31.79
+	@$(MAKE) --no-print-directory .venv/emulator/installed
 	@$(MAKE) --no-print-directory .venv/dev-installed node_modules/.package-lock.json
 
 .venv/installed: requirements/run.txt pyproject.toml package-lock.json scripts/build_hook.py \
@@ -51,6 +50,12 @@ dev: install
 	$(BIN)/pip install --quiet --require-hashes -r requirements/dev.txt
 	@touch $@
 
+# ministack pins its own botocore, so it gets an environment to itself.
+.venv/emulator/installed: requirements/emulator.txt
+	$(PYTHON) -m venv .venv/emulator
+	.venv/emulator/bin/pip install --quiet --require-hashes -r requirements/emulator.txt
+	@touch $@
+
 node_modules/.package-lock.json: package-lock.json
 	npm ci --silent
 
@@ -59,3 +64,4 @@ COMPILE := uv pip compile --quiet --universal --python-version 3.11 --generate-h
 lock:
 	$(COMPILE) pyproject.toml -o requirements/run.txt
 	$(COMPILE) --group dev --constraint requirements/run.txt -o requirements/dev.txt
+	$(COMPILE) --group emulator -o requirements/emulator.txt

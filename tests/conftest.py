@@ -10,7 +10,7 @@ import hypothesis
 import pytest
 from support import Printed
 
-from pagekiln import Kiln, Options, PagekilnError, Settings, Template
+from pagekiln import Kiln, Options, PagekilnError, Settings, Template, load_signer
 from pagekiln.formats.data import dump_json
 from pagekiln.render.pool import WorkerPool
 
@@ -143,3 +143,24 @@ def rendered():
 
         yield render
         runner.run(pool.close())
+
+
+@pytest.fixture(scope="session")
+def _authority(tmp_path_factory):
+    from authority import Authority
+
+    with Authority(tmp_path_factory.mktemp("authority")) as authority:
+        yield authority
+        authority.shutdown()
+
+
+@pytest.fixture
+def authority(_authority):
+    _authority.down.clear()
+    _authority.hits.clear()
+    return _authority
+
+
+@pytest.fixture(scope="session")
+def signer(_authority):
+    return load_signer(_authority.p12("Żaneta Čížková"))

@@ -50,6 +50,10 @@ class Printed:
         return [" ".join(line.split()) for line in text.splitlines() if line.strip()]
 
     @property
+    def structure(self):
+        return self._poppler("pdfinfo", "-struct-text", "-").decode()
+
+    @property
     def fonts(self):
         return self._poppler("pdffonts", "-").decode()
 

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from pagekiln.model.documents import Pdf, Template
     from pagekiln.model.options import Options
     from pagekiln.model.settings import Settings
+    from pagekiln.model.signer import Signer
+    from pagekiln.signers import load_signer
 
 __all__ = [
     "Kiln",
@@ -17,8 +19,10 @@ __all__ = [
     "PagekilnError",
     "Pdf",
     "Settings",
+    "Signer",
     "Template",
     "load_data",
+    "load_signer",
     "load_template",
     "render_pdf",
 ]
@@ -30,8 +34,10 @@ _HOMES = {
     "PagekilnError": "errors",
     "Pdf": "model.documents",
     "Settings": "model.settings",
+    "Signer": "model.signer",
     "Template": "model.documents",
     "load_data": "local.files",
+    "load_signer": "signers",
     "load_template": "local.files",
     "render_pdf": "library",
 }

@@ -12,6 +12,7 @@ from pagekiln.local.machine import Machine
 from pagekiln.model.documents import Pdf, Template
 from pagekiln.model.options import Options
 from pagekiln.model.settings import Settings
+from pagekiln.model.signer import Signer
 
 
 class Kiln:
@@ -26,20 +27,28 @@ class Kiln:
         self._background: _Background | None = None
 
     def render(
-        self, template: Template | StrPath, data: object = None, options: Options | None = None
+        self,
+        template: Template | StrPath,
+        data: object = None,
+        options: Options | None = None,
+        signer: Signer | None = None,
     ) -> Pdf:
         """Returns a complete PDF or raises `PagekilnError`. A string is always the path of a template."""
-        future = self._submit(template, data, options)
+        future = self._submit(template, data, options, signer)
         try:
             return future.result()
         finally:
             future.cancel()
 
     async def render_async(
-        self, template: Template | StrPath, data: object = None, options: Options | None = None
+        self,
+        template: Template | StrPath,
+        data: object = None,
+        options: Options | None = None,
+        signer: Signer | None = None,
     ) -> Pdf:
         """As `render`, without blocking the caller's event loop. Cancelling it stops the work."""
-        return await asyncio.wrap_future(self._submit(template, data, options))
+        return await asyncio.wrap_future(self._submit(template, data, options, signer))
 
     def close(self) -> None:
         """Cancels what is under way and ends the browsers and workers. A later document starts them again."""
@@ -62,7 +71,7 @@ class Kiln:
         await asyncio.to_thread(self.close)
 
     def _submit(
-        self, template: Template | StrPath, data: object, options: Options | None
+        self, template: Template | StrPath, data: object, options: Options | None, signer: Signer | None
     ) -> concurrent.futures.Future[Pdf]:
         if not isinstance(template, Template):
             template = load_template(template)
@@ -72,14 +81,19 @@ class Kiln:
             if not self._background or self._background.pid != os.getpid():
                 self._background = _Background(self._settings)
                 atexit.register(self.close)
-            work = self._background.run(template, data, options)
+            work = self._background.run(template, data, options, signer)
             return asyncio.run_coroutine_threadsafe(work, self._background.loop)
 
 
-def render_pdf(template: Template | StrPath, data: object = None, options: Options | None = None) -> Pdf:
+def render_pdf(
+    template: Template | StrPath,
+    data: object = None,
+    options: Options | None = None,
+    signer: Signer | None = None,
+) -> Pdf:
     """Makes one PDF, and leaves nothing running. For more than a few, a `Kiln` is many times faster."""
     with Kiln() as kiln:
-        return kiln.render(template, data, options)
+        return kiln.render(template, data, options, signer)
 
 
 class _Background:
@@ -93,12 +107,12 @@ class _Background:
         self._thread = threading.Thread(target=self.loop.run_forever, name="pagekiln", daemon=True)
         self._thread.start()
 
-    async def run(self, template: Template, data: object, options: Options) -> Pdf:
+    async def run(self, template: Template, data: object, options: Options, signer: Signer | None) -> Pdf:
         task = asyncio.current_task()
         assert task
         self._documents.add(task)
         task.add_done_callback(self._documents.discard)
-        return await self._machine.pipeline.run(template, data, options)
+        return await self._machine.pipeline.run(template, data, options, signer=signer)
 
     def stop(self) -> None:
         asyncio.run_coroutine_threadsafe(self._wind_up(), self.loop).result()

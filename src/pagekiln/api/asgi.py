@@ -9,6 +9,7 @@ from pagekiln.api.access import caller_with
 from pagekiln.api.problems import problem
 from pagekiln.api.routes import build_routes
 from pagekiln.errors import PagekilnError
+from pagekiln.jobs.certificates import Certificates
 from pagekiln.jobs.pipeline import Pipeline
 from pagekiln.model import limits
 
@@ -21,11 +22,12 @@ _OPEN_PATH = "/health"
 
 def asgi_app(
     pipeline: Pipeline,
+    certificates: Certificates,
     keys: Mapping[str, str],
     most_requests: int,
     on_shutdown: Callable[[], Awaitable[None]],
 ) -> Callable[[Message, Receive, Send], Awaitable[None]]:
-    routes = build_routes(pipeline, keys)
+    routes = build_routes(pipeline, certificates, keys)
     under_way = 0
 
     async def app(scope: Message, receive: Receive, send: Send) -> None:

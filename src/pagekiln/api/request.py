@@ -1,12 +1,11 @@
 """The body of a render request."""
 
-import base64
 import posixpath
 from typing import Any
 
 from pydantic import Field, field_validator
 
-from pagekiln.model.checked import Checked
+from pagekiln.model.checked import Checked, Content
 from pagekiln.model.documents import Engine, Template
 from pagekiln.model.options import Options
 
@@ -16,22 +15,12 @@ class RenderRequest(Checked):
     template: str = Field(min_length=1)
     data: Any = None
     partials: dict[str, str] = Field(default_factory=dict)
-    assets: dict[str, bytes] = Field(default_factory=dict)
+    assets: dict[str, Content] = Field(default_factory=dict)
     options: Options = Options()
+    certificate_id: str | None = Field(default=None, min_length=1, max_length=64)
 
     def as_template(self) -> Template:
         return Template(self.template, self.engine, self.partials, self.assets)
-
-    @field_validator("assets")
-    @classmethod
-    def _from_base64(cls, assets: dict[str, bytes]) -> dict[str, bytes]:
-        decoded = {}
-        for name, text in assets.items():
-            try:
-                decoded[name] = base64.b64decode(text.translate(None, b" \r\n"), validate=True)
-            except ValueError:
-                raise ValueError(f"{name[:200]!r} is not base64") from None
-        return decoded
 
     @field_validator("partials", "assets")
     @classmethod

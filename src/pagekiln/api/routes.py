@@ -13,6 +13,7 @@ from pagekiln.api.request import RenderRequest
 from pagekiln.errors import PagekilnError
 from pagekiln.formats.data import parse_json
 from pagekiln.formats.text import decode
+from pagekiln.jobs.certificates import Certificates
 from pagekiln.jobs.pipeline import Pipeline
 
 log = logging.getLogger(__name__)
@@ -21,7 +22,9 @@ log = logging.getLogger(__name__)
 _WARNINGS_HEADER_BYTES = 3500
 
 
-def build_routes(pipeline: Pipeline, keys: Mapping[str, str]) -> HttpResolverLocal:
+def build_routes(
+    pipeline: Pipeline, certificates: Certificates, keys: Mapping[str, str]
+) -> HttpResolverLocal:
     app = HttpResolverLocal()
 
     @app.route("/health", ["GET", "HEAD"])
@@ -35,7 +38,8 @@ def build_routes(pipeline: Pipeline, keys: Mapping[str, str]) -> HttpResolverLoc
         body = event.body or ""
         text = decode(base64.b64decode(body), "request", "invalid_json") if event.is_base64_encoded else body
         request = RenderRequest.model_validate(parse_json(text, "request", "invalid_json"))
-        pdf = await pipeline.run(request.as_template(), request.data, request.options, caller)
+        signer = certificates.signer(request.certificate_id, caller) if request.certificate_id else None
+        pdf = await pipeline.run(request.as_template(), request.data, request.options, caller, signer)
         headers = {"X-Pagekiln-Pages": str(pdf.pages)}
         if pdf.warnings:
             headers["X-Pagekiln-Warnings"] = _as_header(pdf.warnings)

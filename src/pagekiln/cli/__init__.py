@@ -5,9 +5,11 @@ from typing import Any
 
 import click
 
+from pagekiln.cli.certificate import certificate
 from pagekiln.cli.doctor import doctor
 from pagekiln.cli.render import render
 from pagekiln.cli.serve import serve
+from pagekiln.cli.verify import verify
 from pagekiln.errors import PagekilnError
 
 
@@ -20,7 +22,11 @@ class _Commands(click.Group):
             ctx.exit(error.exit_status)
 
 
-@click.group(cls=_Commands, commands=[render, serve, doctor], context_settings={"max_content_width": 110})
+@click.group(
+    cls=_Commands,
+    commands=[render, serve, verify, certificate, doctor],
+    context_settings={"max_content_width": 110},
+)
 @click.version_option(package_name="pagekiln")
 def main() -> None:
     """An HTML template and JSON become a complete PDF."""

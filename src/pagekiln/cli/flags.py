@@ -2,23 +2,36 @@
 
 import typing
 from collections.abc import Callable
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import Any, Literal, TypeVar
 
 import click
 from pydantic import BaseModel
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
+PATH = click.Path(path_type=Path, readable=False)
+DATA_DIR = click.option(
+    "--data-dir",
+    type=click.Path(path_type=Path, file_okay=False),
+    default=".pagekiln",
+    envvar="PAGEKILN_DATA_DIR",
+    show_default=True,
+    help="Where the server keeps its files.",
+)
+
 # A flag that is repeated names one value.
 _FLAG_NAMES = {"allow_hosts": "allow-host"}
 
 
-def flags_for(model: type[BaseModel], skip: tuple[str, ...] = ()) -> Callable[[_Command], _Command]:
+def flags_for(
+    model: type[BaseModel], skip: tuple[str, ...] = (), prefix: str = ""
+) -> Callable[[_Command], _Command]:
     def decorate(command: _Command) -> _Command:
         for name, field in reversed(model.model_fields.items()):
             if name in skip:
                 continue
-            flag = _FLAG_NAMES.get(name, name.replace("_", "-"))
+            flag = prefix + _FLAG_NAMES.get(name, name.replace("_", "-"))
             kinds = typing.get_args(field.annotation) or (field.annotation,)
             default = (
                 field.default if isinstance(field.default, (str, int, float)) and field.default else None
@@ -31,8 +44,14 @@ def flags_for(model: type[BaseModel], skip: tuple[str, ...] = ()) -> Callable[[_
                 declared = f"--{flag}/--no-{flag}"
             else:
                 declared = f"--{flag}"
-                choices = typing.get_args(kinds[0])
-                details["type"] = click.Choice(choices) if choices else kinds[0]
+                literal = next(
+                    (kind for kind in (field.annotation, kinds[0]) if typing.get_origin(kind) is Literal),
+                    None,
+                )
+                plain = kinds[0] if kinds[0] in (int, float) else str
+                details["type"] = (
+                    click.Choice(typing.get_args(literal), case_sensitive=False) if literal else plain
+                )
                 details["multiple"] = typing.get_origin(field.annotation) is tuple
             command = click.option(declared, name, default=None, **details)(command)
         return command

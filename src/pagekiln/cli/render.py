@@ -6,28 +6,25 @@ from typing import Any
 
 import click
 
-from pagekiln.cli.flags import flags_for, given
+from pagekiln.cli.document_flags import document_flags, files_in, options_from, signer_from
+from pagekiln.cli.flags import PATH, flags_for, given
 from pagekiln.errors import PagekilnError
 from pagekiln.formats.data import parse_json
 from pagekiln.formats.text import decode
-from pagekiln.local.files import load_data, load_template, read_limited, read_text, write_whole
+from pagekiln.local.files import load_data, load_template, read_limited, write_whole
 from pagekiln.model.documents import ENDINGS, Engine
-from pagekiln.model.options import Options
 from pagekiln.model.settings import Settings
 
-_PATH = click.Path(path_type=Path, readable=False)
 _STANDARD_STREAM = Path("-")
 
 
 @click.command()
-@click.argument("template", type=_PATH)
-@click.argument("data", type=_PATH, required=False)
-@click.option("-o", "--output", type=_PATH, required=True, help="The PDF to write, or - for standard output.")
+@click.argument("template", type=PATH)
+@click.argument("data", type=PATH, required=False)
+@click.option("-o", "--output", type=PATH, required=True, help="The PDF to write, or - for standard output.")
 @click.option("--engine", type=click.Choice(list(ENDINGS)), help="Else the template's ending decides.")
-@click.option("--root", type=_PATH, help="The folder of partials and assets. Else the template's own.")
-@click.option("--header", type=_PATH, help="A template file for the top of every page.")
-@click.option("--footer", type=_PATH, help="A template file for the bottom of every page.")
-@flags_for(Options, skip=("header", "footer"))
+@click.option("--root", type=PATH, help="The folder of partials and assets. Else the template's own.")
+@document_flags
 @flags_for(Settings, skip=("concurrency",))
 def render(
     template: Path, data: Path | None, output: Path, engine: Engine | None, root: Path | None, **flags: Any
@@ -41,10 +38,8 @@ def render(
     # Playwright takes a while to import, which --help should not wait for.
     from pagekiln.library import Kiln
 
-    _check_output(output, [template, data, flags["header"], flags["footer"]])
-    for part in ("header", "footer"):
-        flags[part] = flags[part] and read_text(flags[part])
-    options = Options.model_validate(given(Options, flags))
+    _check_output(output, [template, data, *files_in(flags)])
+    options, signer = options_from(flags), signer_from(flags)
     loaded = load_template(template, engine, root)
     if data == _STANDARD_STREAM:
         name = "standard input"
@@ -53,7 +48,7 @@ def render(
         values = data and load_data(data)
 
     with Kiln(Settings.from_env(**given(Settings, flags))) as kiln:
-        pdf = kiln.render(loaded, values, options)
+        pdf = kiln.render(loaded, values, options, signer)
     for warning in pdf.warnings:
         click.echo(f"warning: {warning}", err=True)
     if output == _STANDARD_STREAM:

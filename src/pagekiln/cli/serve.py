@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from pagekiln.cli.flags import flags_for, given
+from pagekiln.cli.flags import DATA_DIR, flags_for, given
 from pagekiln.model.settings import Settings
 
 
@@ -15,18 +15,14 @@ from pagekiln.model.settings import Settings
 @click.option(
     "--port", default=8080, type=click.IntRange(0, 65535), show_default=True, help="0 picks a free one."
 )
-@click.option(
-    "--data-dir",
-    type=click.Path(path_type=Path, file_okay=False),
-    default=".pagekiln",
-    envvar="PAGEKILN_DATA_DIR",
-    show_default=True,
-    help="Where the server keeps its files.",
-)
+@DATA_DIR
 @flags_for(Settings)
 def serve(host: str, port: int, data_dir: Path, **flags: Any) -> None:
     """Serve the HTTP API. The key is PAGEKILN_API_KEY, or one that is made on the first start."""
+    from pagekiln.jobs.certificates import Certificates
     from pagekiln.local import server
+    from pagekiln.local.records import SqliteRecords
+    from pagekiln.signers import open_key
 
     settings = Settings.from_env(**given(Settings, flags))
     keys = server.api_keys(data_dir)
@@ -34,6 +30,13 @@ def serve(host: str, port: int, data_dir: Path, **flags: Any) -> None:
     where = (
         "PAGEKILN_API_KEY" if os.environ.get("PAGEKILN_API_KEY", "").strip() else data_dir / server.KEY_FILE
     )
-    server.serve(
-        host, port, keys, settings, lambda url: click.echo(f"Serving on {url} with the key in {where}")
-    )
+    with SqliteRecords(data_dir) as records:
+        certificates = Certificates(records, open_key)
+        server.serve(
+            host,
+            port,
+            keys,
+            settings,
+            certificates,
+            lambda url: click.echo(f"Serving on {url} with the key in {where}"),
+        )

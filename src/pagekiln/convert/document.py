@@ -5,6 +5,7 @@ import posixpath
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
+from pagekiln.convert.finish import Extras
 from pagekiln.errors import Code, PagekilnError
 from pagekiln.model import limits
 from pagekiln.model.documents import Html, Template
@@ -26,6 +27,7 @@ class Document:
     caller: str
     fetcher: Fetcher
     max_pages: int
+    extras: Extras
 
     awaits_server: set[str] = field(default_factory=set)
     reading_pdf: bool = False

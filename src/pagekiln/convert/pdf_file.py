@@ -29,7 +29,8 @@ MOST_SHRINK = 1.5
 
 @dataclass
 class Inspected:
-    content: bytes = b""
+    pdf: pikepdf.Pdf
+    size: int
     pages: int = 0
     shrunk: bool = False
     """Whether it may be shrunk: a CSS transform can look the same."""
@@ -39,24 +40,21 @@ class Inspected:
 
 
 def inspect_and_correct(printed: bytes, sizes: tuple[Size, ...], scale: float, origin: str) -> Inspected:
-    result = Inspected()
-    with pikepdf.open(io.BytesIO(printed), inherit_page_attributes=False) as pdf:
-        seen: set[tuple[int, int]] = set()
-        for result.pages, page in enumerate(pdf.pages, 1):
-            for drawing, resources in _drawings(page.obj.Contents, page.obj.Resources, seen):
-                result.shrunk = result.shrunk or _is_shrunk(drawing, scale)
-                if _has_glyph_zero(drawing, resources):
-                    result.pages_missing_glyphs.append(result.pages)
-                    result.missing_characters.update(_named_characters(drawing))
-            _drop_dead_links(page, origin)
-            _set_exact_size(pdf, page, sizes, seen)
-        # Without a <title>, Chromium gives the page's address.
-        if origin.removeprefix("https://") in str(pdf.docinfo.get("/Title", "")):
-            del pdf.docinfo["/Title"]
-        pdf.docinfo["/Creator"] = "pagekiln"
-        output = io.BytesIO()
-        pdf.save(output, stream_decode_level=pikepdf.StreamDecodeLevel.none, fix_metadata_version=False)
-    result.content = output.getvalue()
+    pdf = pikepdf.open(io.BytesIO(printed), inherit_page_attributes=False)
+    result = Inspected(pdf, len(printed))
+    seen: set[tuple[int, int]] = set()
+    for result.pages, page in enumerate(pdf.pages, 1):
+        for drawing, resources in _drawings(page.obj.Contents, page.obj.Resources, seen):
+            result.shrunk = result.shrunk or _is_shrunk(drawing, scale)
+            if _has_glyph_zero(drawing, resources):
+                result.pages_missing_glyphs.append(result.pages)
+                result.missing_characters.update(_named_characters(drawing))
+        _drop_dead_links(page, origin)
+        _set_exact_size(pdf, page, sizes, seen)
+    # Without a <title>, Chromium gives the page's address.
+    if origin.removeprefix("https://") in str(pdf.docinfo.get("/Title", "")):
+        del pdf.docinfo["/Title"]
+    pdf.docinfo["/Creator"] = "pagekiln"
     return result
 
 

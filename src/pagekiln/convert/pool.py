@@ -4,6 +4,7 @@ import asyncio
 
 from pagekiln.convert.browser import Browser
 from pagekiln.convert.document import Document
+from pagekiln.convert.extras import ExtrasMaker
 from pagekiln.convert.launch import Launcher
 from pagekiln.model.documents import Html, Pdf, Template
 from pagekiln.model.options import Options
@@ -17,6 +18,7 @@ class BrowserPool:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._fetcher = Fetcher(settings)
+        self._extras = ExtrasMaker(self._print_extra)
         self._launcher = Launcher(settings.chromium)
         self._browsers = [Browser(self._launcher, settings) for _ in range(settings.concurrency)]
         # Last in, first out: documents that come one at a time keep to one warm browser.
@@ -24,13 +26,22 @@ class BrowserPool:
         for browser in self._browsers:
             self._free.put_nowait(browser)
 
-    async def convert(self, html: Html, template: Template, options: Options, caller: str) -> Pdf:
-        document = Document(html, template, options, caller, self._fetcher, self._settings.max_pages)
+    async def convert(
+        self, html: Html, template: Template, options: Options, caller: str, signer: str | None = None
+    ) -> Pdf:
+        extras = await self._extras.make(options, signer)
+        document = Document(html, template, options, caller, self._fetcher, self._settings.max_pages, extras)
         browser = await self._free.get()
         try:
             return await browser.print(document)
         finally:
             self._free.put_nowait(browser)
+
+    async def _print_extra(self, source: str, locale: str) -> bytes:
+        template = Template(source, "raw", name="the watermark or signature")
+        return (
+            await self.convert(Html(source), template, Options(locale=locale, page_ranges="1"), "")
+        ).content
 
     def describe(self) -> str | None:
         """The version and sandbox of a running browser."""

@@ -3,12 +3,14 @@
 import asyncio
 import re
 import unicodedata
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 from playwright.async_api import Error
 
+from pagekiln.convert.accessibility import audit
 from pagekiln.convert.document import Document
+from pagekiln.convert.finish import finish
 from pagekiln.convert.markup import can_share_tab
 from pagekiln.convert.page_box import PageBox, PageRule, page_box, page_widths, size_rule
 from pagekiln.convert.pdf_file import MOST_SHRINK, Inspected, inspect_and_correct
@@ -18,6 +20,8 @@ from pagekiln.convert.tab import FrameGoneError, Tab
 from pagekiln.convert.tabs import Tabs
 from pagekiln.errors import PagekilnError
 from pagekiln.model.documents import Pdf
+
+_Result = TypeVar("_Result")
 
 # Chromium lays a document out for the screen before and after it does so for the pages. A viewport
 # that no paper has, and a rule that hides the document at just that size, leave only the pages.
@@ -67,6 +71,10 @@ class _Print:
                 clean = True
                 return None
             self._document.doing = "Chromium was still laying out its pages"
+            if self._document.options.stationery:
+                await self._tab.call("clearGround")
+            if self._document.options.is_tagged:
+                await self._tab.call("keepEmptyCells")
             printed = await self._print(self._document.options.scale)
             if printed.shrunk or self._rtl:
                 printed = await self._fit_width() or printed
@@ -74,8 +82,9 @@ class _Print:
                 await self._report_missing_glyphs(printed)
             self._tab.report_script_errors()
             self._document.check()
+            content = await self._finish(printed)
             clean = True
-            return Pdf(printed.content, printed.pages, self._document.warnings)
+            return Pdf(content, printed.pages, self._document.warnings)
         except FrameGoneError:
             raise PagekilnError(
                 "page_navigated", "the page left for another", self._document.template.name
@@ -140,13 +149,26 @@ class _Print:
     async def _inspect(self, printed: bytes) -> Inspected:
         document = self._document
         job = (printed, self._box.sizes, document.options.scale, self._tab.traffic.origin)
-        document.reading_pdf = True
-        # A thread costs more than a small file does, but a large one would hold up every other document.
-        small = len(printed) < _SMALL_PDF_BYTES
-        result = inspect_and_correct(*job) if small else await asyncio.to_thread(inspect_and_correct, *job)
-        document.reading_pdf = False
+        result = await self._on_file(len(printed), lambda: inspect_and_correct(*job))
         if result.pages > document.max_pages:
             raise PagekilnError("too_many_pages", f"the document has more than {document.max_pages:,} pages")
+        return result
+
+    async def _finish(self, printed: Inspected) -> bytes:
+        document, options = self._document, self._document.options
+        if printed.pages_missing_glyphs and (options.is_pdfa or options.pdfua):
+            raise PagekilnError(
+                "not_conformant", "PDF/A and PDF/UA allow no missing character, even if tolerated"
+            )
+        language = await audit(self._tab, document) if options.is_accessible else ""
+        size = printed.size + sum(len(file.content) for file in options.attachments)
+        return await self._on_file(size, lambda: finish(printed.pdf, options, document.extras, language))
+
+    async def _on_file(self, size: int, work: Callable[[], _Result]) -> _Result:
+        self._document.reading_pdf = True
+        # A thread costs more than a small file does, but a large one would hold up every other document.
+        result = work() if size < _SMALL_PDF_BYTES else await asyncio.to_thread(work)
+        self._document.reading_pdf = False
         return result
 
     async def _fit_width(self) -> Inspected | None:
@@ -202,5 +224,6 @@ def _parameters(document: Document, box: PageBox, scale: float, queries_at: floa
         "printBackground": options.background,
         # One page past the limit tells that it was passed, without drawing the rest.
         "pageRanges": options.page_ranges or f"1-{document.max_pages + 1}",
-        "generateTaggedPDF": False,
+        "generateTaggedPDF": options.is_tagged,
+        "generateDocumentOutline": options.outline,
     }

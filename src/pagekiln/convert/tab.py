@@ -234,7 +234,10 @@ class Tab:
         self._world: int = world["executionContextId"]
         await self._session.send(
             "Runtime.evaluate",
-            {"expression": script("page.js", "styles.js", "files.js", "faults.js"), "contextId": self._world},
+            {
+                "expression": script("page.js", "styles.js", "files.js", "faults.js", "access.js"),
+                "contextId": self._world,
+            },
         )
 
     async def _emulate(self, command: str, parameters: Event) -> None:

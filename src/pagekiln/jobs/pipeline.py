@@ -10,7 +10,8 @@ from pagekiln.errors import PagekilnError
 from pagekiln.formats.data import dump_json
 from pagekiln.model.documents import Pdf, Template
 from pagekiln.model.options import Options
-from pagekiln.ports import Converter, Renderer
+from pagekiln.model.signer import Signer
+from pagekiln.ports import Converter, Renderer, Sealer
 
 log = logging.getLogger(__name__)
 _Result = TypeVar("_Result")
@@ -23,8 +24,34 @@ RETRY_WAITS = (0.1, 0.4, 1.6)
 class Pipeline:
     renderer: Renderer
     converter: Converter
+    sealer: Sealer
+    has_timestamps: bool
 
-    async def run(self, template: Template, data: object, options: Options, caller: str = "") -> Pdf:
+    async def run(
+        self,
+        template: Template,
+        data: object,
+        options: Options,
+        caller: str = "",
+        signer: Signer | None = None,
+    ) -> Pdf:
+        encoded, options = self.admit(template, data, options, signer)
+        html = await _retried(lambda: self.renderer.render(template, encoded, options))
+        pdf = await _retried(
+            lambda: self.converter.convert(html, template, options, caller, signer.name if signer else None)
+        )
+        return await _retried(lambda: self.sealer.seal(pdf, signer, options)) if signer else pdf
+
+    def admit(
+        self, template: Template, data: object, options: Options, signer: Signer | None
+    ) -> tuple[bytes, Options]:
+        """Refuses what is sure to fail, and gives the data and options as the stages take them."""
+        options = options.settled(signed=bool(signer))
+        if signer:
+            signer.check_date()
+        if options.signature and options.signature.level != "B-B" and not self.has_timestamps:
+            message = f"{options.signature.level} needs a timestamp authority, and timestamp_url is not set"
+            raise PagekilnError("invalid_request", f"options.signature.level: {message}")
         if template.engine == "raw" and data not in (None, {}):
             raise PagekilnError(
                 "invalid_request",
@@ -34,8 +61,7 @@ class Pipeline:
         if not encoded.startswith((b"{", b"[")):
             hint = "; this is text, so it may be JSON that was encoded twice" if isinstance(data, str) else ""
             raise PagekilnError("invalid_data", f"the data must be an object or a list{hint}")
-        html = await _retried(lambda: self.renderer.render(template, encoded, options))
-        return await _retried(lambda: self.converter.convert(html, template, options, caller))
+        return encoded, options
 
 
 async def _retried(stage: Callable[[], Awaitable[_Result]]) -> _Result:

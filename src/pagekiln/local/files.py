@@ -43,7 +43,18 @@ def load_data(path: StrPath) -> Any:
 
 
 def read_text(file: Path) -> str:
-    return decode(_read(file, str(file)), str(file))
+    return decode(read_bytes(file), str(file))
+
+
+def read_bytes(file: Path) -> bytes:
+    return _read(file, str(file))
+
+
+def make_private_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise PagekilnError("file_error", f"cannot be made: {error.strerror}", str(folder)) from None
 
 
 def read_limited(stream: BinaryIO, name: str) -> bytes:

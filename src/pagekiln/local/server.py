@@ -11,7 +11,8 @@ import uvicorn
 from pagekiln.api.asgi import asgi_app
 from pagekiln.errors import PagekilnError
 from pagekiln.formats.data import dump_json, parse_json
-from pagekiln.local.files import read_text, write_whole
+from pagekiln.jobs.certificates import Certificates
+from pagekiln.local.files import make_private_folder, read_text, write_whole
 from pagekiln.local.machine import Machine
 from pagekiln.model.settings import Settings
 
@@ -27,10 +28,7 @@ def api_keys(data_dir: Path) -> dict[str, str]:
         return {"default": key}
     file = data_dir / KEY_FILE
     if not file.exists():
-        try:
-            data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-        except OSError as error:
-            raise PagekilnError("file_error", f"cannot be made: {error.strerror}", str(data_dir)) from None
+        make_private_folder(data_dir)
         write_whole(
             file, dump_json({"format": _KEY_FORMAT, "keys": {"default": secrets.token_urlsafe(32)}}), 0o600
         )
@@ -43,7 +41,12 @@ def api_keys(data_dir: Path) -> dict[str, str]:
 
 
 def serve(
-    host: str, port: int, keys: dict[str, str], settings: Settings, ready: Callable[[str], None]
+    host: str,
+    port: int,
+    keys: dict[str, str],
+    settings: Settings,
+    certificates: Certificates,
+    ready: Callable[[str], None],
 ) -> None:
     """Runs until a signal, then finishes the requests that it has accepted."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -52,7 +55,9 @@ def serve(
     except OSError as error:
         raise PagekilnError("invalid_request", f"cannot listen on {host}:{port}: {error.strerror}") from None
     machine = Machine(settings)
-    app = asgi_app(machine.pipeline, keys, settings.concurrency * _WAITING_PER_BROWSER, machine.close)
+    app = asgi_app(
+        machine.pipeline, certificates, keys, settings.concurrency * _WAITING_PER_BROWSER, machine.close
+    )
     config = uvicorn.Config(
         app,
         log_level="warning",

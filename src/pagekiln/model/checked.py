@@ -1,14 +1,38 @@
 """A base for input from users: a fault becomes one error that names each field."""
 
+import base64
 import difflib
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError, ValidatorFunctionWrapHandler, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    PlainSerializer,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    model_validator,
+)
 from pydantic_core import ErrorDetails
 
 from pagekiln.errors import PagekilnError
 
 _MOST_FAULTS_NAMED = 10
+
+
+def _from_base64(value: object) -> object:
+    try:
+        return base64.b64decode("".join(value.split()), validate=True) if isinstance(value, str) else value
+    except ValueError:
+        raise ValueError("this is not base64") from None
+
+
+Content = Annotated[
+    bytes,
+    BeforeValidator(_from_base64),
+    PlainSerializer(lambda content: base64.b64encode(content).decode(), when_used="json"),
+]
+"""A file's bytes, which are base64 in JSON."""
 
 
 class Checked(BaseModel):

@@ -4,7 +4,7 @@ import os
 import re
 from typing import Any, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, FilePath, field_validator
 
 from pagekiln.model.checked import Checked
 
@@ -32,6 +32,12 @@ class Settings(Checked):
     render_memory_mb: int = Field(default=1024, ge=256, description="Memory for a template to run.")
     browser_memory_mb: int = Field(default=4096, ge=512, description="Memory for one browser's pages.")
     max_pages: int = Field(default=5000, ge=1, le=999_999, description="Pages in one PDF.")
+    timestamp_url: str | None = Field(
+        default=None, pattern="^https?://.", repr=False, description="An RFC 3161 authority for signatures."
+    )
+    trust_roots: FilePath | None = Field(
+        default=None, description="More root certificates, for B-LT and B-LTA."
+    )
 
     @classmethod
     def from_env(cls, **overrides: Any) -> Self:

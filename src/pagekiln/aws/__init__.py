@@ -1,0 +1,1 @@
+"""pagekiln on AWS: the ports, filled by its services."""

@@ -1,0 +1,100 @@
+"""pagekiln certificate"""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from pagekiln.cli.flags import DATA_DIR, PATH
+from pagekiln.errors import PagekilnError
+from pagekiln.local.files import write_whole
+from pagekiln.model.signer import SigningKey
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+
+@click.group()
+def certificate() -> None:
+    """Make and install certificates. KEY is a PKCS#12 or PEM file, kms:ID, kms:alias/NAME or a key's ARN."""
+
+
+def ask_password() -> str | None:
+    if (password := os.environ.get("PAGEKILN_SIGN_PASSWORD")) or not sys.stdin.isatty():
+        return password
+    return str(click.prompt("The key's password", hide_input=True, err=True))
+
+
+def _for_subject(command: _Command) -> _Command:
+    for decorate in (
+        click.option("-o", "--output", type=PATH, required=True, help="The file to write."),
+        click.option("--new-key", type=click.Choice(["rsa", "ecdsa"]), help="Make KEY, as a PEM file."),
+        click.option("--email"),
+        click.option("--country", help="Two letters, such as DE."),
+        click.option("--organization"),
+        click.option("--name", required=True, help="The signer, as readers will see it."),
+        click.argument("key"),
+    ):
+        command = decorate(command)
+    return command
+
+
+@certificate.command("self-signed")
+@_for_subject
+@click.option("--days", default=1095, type=click.IntRange(1, 36500), show_default=True)
+def self_signed(key: str, new_key: str | None, output: Path, days: int, **parts: Any) -> None:
+    """Make a certificate that signs at once, and that only those who are given it will trust."""
+    from pagekiln.sign import issuing
+
+    subject = issuing.subject(**parts)
+    write_whole(output, issuing.self_signed(_key(key, new_key, output), subject, days))
+
+
+@certificate.command()
+@_for_subject
+def csr(key: str, new_key: str | None, output: Path, **parts: Any) -> None:
+    """Make a signing request to send to a certificate authority."""
+    from pagekiln.sign import issuing
+
+    subject = issuing.subject(**parts)
+    write_whole(output, issuing.signing_request(_key(key, new_key, output), subject))
+
+
+@certificate.command("import")
+@click.argument("key")
+@click.argument("chain", type=PATH, nargs=-1)
+@click.option("--id", "certificate_id", default="default", show_default=True, help="Its certificate_id.")
+@click.option(
+    "--caller", "callers", multiple=True, default=["default"], show_default=True, help="Who may use it."
+)
+@DATA_DIR
+def import_(
+    key: str, chain: tuple[Path, ...], certificate_id: str, callers: tuple[str, ...], data_dir: Path
+) -> None:
+    """Check the certificates in CHAIN against KEY, and let the server sign with them."""
+    from pagekiln.jobs.certificates import Certificates
+    from pagekiln.local.records import SqliteRecords
+    from pagekiln.signers import is_kms, load_signer, open_key
+
+    signer = load_signer(key, *chain, password=ask_password)
+    with SqliteRecords(data_dir) as records:
+        place = key if is_kms(key) else str(Path(key).resolve())
+        stored = Certificates(records, open_key).install(certificate_id, place, signer, callers)
+    click.echo(
+        f"{certificate_id}: {signer.name}, a chain of {len(signer.chain)}, until {stored.expires_at:%Y-%m-%d}"
+    )
+
+
+def _key(key: str, new_key: str | None, output: Path) -> SigningKey:
+    from pagekiln import signers
+    from pagekiln.local import key_file
+
+    if output.exists() or output.resolve() == Path(key).resolve():
+        raise PagekilnError("file_error", "it is already there, or is the key; name a new file", str(output))
+    if new_key:
+        if signers.is_kms(key) or Path(key).exists():
+            raise PagekilnError("file_error", "--new-key needs the name of a file that is not there yet", key)
+        write_whole(Path(key), key_file.new_key(new_key, os.environ.get("PAGEKILN_SIGN_PASSWORD")), 0o600)
+    return signers.open_key(key, ask_password)

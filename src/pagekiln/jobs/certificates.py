@@ -1,0 +1,58 @@
+"""The certificates that an operator has installed, and who may sign with each."""
+
+import re
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from functools import lru_cache
+
+from pagekiln.errors import PagekilnError
+from pagekiln.jobs.stored import Stored, Table
+from pagekiln.model.checked import Content
+from pagekiln.model.signer import Signer, SigningKey
+from pagekiln.ports import Records
+
+_PARTITION = "certificates"
+
+
+class Certificate(Stored):
+    certificate_id: str
+    name: str
+    key: str
+    """Where the key is. The key itself is never stored."""
+    chain: tuple[Content, ...]
+    callers: tuple[str, ...]
+    expires_at: datetime
+
+
+class Certificates:
+    def __init__(self, records: Records, open_key: Callable[[str], SigningKey]) -> None:
+        self._table = Table(records, Certificate)
+        # With the chain in the cache's key, a file that was replaced and imported again is read again.
+        self._open = lru_cache(100)(lambda key, _chain: open_key(key))
+
+    def install(self, certificate_id: str, key: str, signer: Signer, callers: Sequence[str]) -> Certificate:
+        if not re.fullmatch(r"[\w.-]{1,64}", certificate_id, re.ASCII):
+            raise PagekilnError("invalid_request", "a certificate's id is up to 64 letters, digits, . _ or -")
+        certificate = Certificate(
+            certificate_id=certificate_id,
+            name=signer.name,
+            key=key,
+            chain=signer.chain,
+            callers=tuple(callers),
+            expires_at=signer.expires_at,
+        )
+        self._table.change(_PARTITION, certificate_id, lambda _: certificate)
+        return certificate
+
+    def all(self) -> list[Certificate]:
+        return list(self._table.each(_PARTITION))
+
+    def signer(self, certificate_id: str, caller: str) -> Signer:
+        found = self._table.get(_PARTITION, certificate_id)
+        if not found or caller not in found.callers:
+            raise PagekilnError(
+                "invalid_request", f"certificate_id: you have no certificate {certificate_id!r}"
+            )
+        return Signer(
+            self._open(found.key, found.chain), found.chain, found.name, found.expires_at, certificate_id
+        )
