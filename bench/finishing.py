@@ -1,12 +1,11 @@
-"""The CPU time, over all processes, that finishing and signing add to a document."""
+"""The CPU time that finishing and signing add. Both run in this process; Chromium's is left out."""
 
-import contextlib
 import statistics
 import tempfile
+import time
 from pathlib import Path
 
 import click
-import psutil
 
 from bench.workloads import TEMPLATE, Workload
 from pagekiln import Kiln, Options, Signer, Template, load_signer
@@ -23,14 +22,6 @@ def _signer() -> Signer:
         return load_signer(key, certificate)
 
 
-def _cpu_ms() -> float:
-    total = 0.0
-    for process in [psutil.Process(), *psutil.Process().children(recursive=True)]:
-        with contextlib.suppress(psutil.Error):
-            total += sum(process.cpu_times()[:4])
-    return total * 1000
-
-
 def main() -> None:
     signer, template = _signer(), Template(TEMPLATE, "handlebars")
     ways = {
@@ -43,14 +34,14 @@ def main() -> None:
         ),
     }
     with Kiln() as kiln:
-        for workload, count in [(Workload(), 60), (Workload(rows=7200), 1)]:
+        for workload, count in [(Workload(), 60), (Workload(rows=8200), 1)]:
             spent: dict[str, list[float]] = {name: [] for name in ways}
             # The first round warms up.
             for _ in range(4):
                 for name, (options, key) in ways.items():
-                    before = _cpu_ms()
+                    before = time.process_time()
                     pdfs = [kiln.render(template, workload.data(seed), options, key) for seed in range(count)]
-                    spent[name].append((_cpu_ms() - before) / count)
+                    spent[name].append((time.process_time() - before) * 1000 / count)
                     if not workload.is_right(0, pdfs[0].content):
                         raise click.ClickException("a document is wrong")
             plain, *others = (statistics.median(times[1:]) for times in spent.values())

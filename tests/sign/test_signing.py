@@ -128,6 +128,8 @@ def test_a_visible_signature_goes_where_the_template_says(kiln, signer):
     )
     assert pdf.pages == ["one", "Digitally signed by Żaneta Čížková <b> 承認", "three"]
     assert 120 < pdf.box("Żaneta")[0] < 140
+    after = Printed(kiln.render(PAGE, {"n": 1}, {"signature": {"visible": True}}, signer).content)
+    assert after.box("Total")[3] < after.box("Digitally")[1] < 150
     assert b"pagekiln:signature" not in kiln.render(template).content
 
 

@@ -71,10 +71,7 @@ class _Print:
                 clean = True
                 return None
             self._document.doing = "Chromium was still laying out its pages"
-            if self._document.options.stationery:
-                await self._tab.call("clearGround")
-            if self._document.options.is_tagged:
-                await self._tab.call("keepEmptyCells")
+            await self._ready_for_finishing()
             printed = await self._print(self._document.options.scale)
             if printed.shrunk or self._rtl:
                 printed = await self._fit_width() or printed
@@ -153,6 +150,16 @@ class _Print:
         if result.pages > document.max_pages:
             raise PagekilnError("too_many_pages", f"the document has more than {document.max_pages:,} pages")
         return result
+
+    async def _ready_for_finishing(self) -> None:
+        options, stamp = self._document.options, self._document.extras.stamp
+        steps = {
+            "clearGround": options.stationery,
+            "keepEmptyCells": options.is_tagged,
+            "makeRoomForSignature": stamp,
+        }
+        for step in filter(steps.get, steps):
+            await self._tab.call(step)
 
     async def _finish(self, printed: Inspected) -> bytes:
         document, options = self._document, self._document.options

@@ -6,7 +6,7 @@ import pikepdf
 from pikepdf import Array, Dictionary, Name, NumberTree, Rectangle
 
 from pagekiln.convert.finish import layers, tags
-from pagekiln.model.paper import MM
+from pagekiln.errors import PagekilnError
 from pagekiln.model.signer import SIGNATURE_FIELD
 
 # A link to this marks where the signature is shown.
@@ -18,7 +18,12 @@ def add(pdf: pikepdf.Pdf, stamp: pikepdf.Pdf | None, places: list[tuple[pikepdf.
     page, area = pdf.pages[-1], Rectangle(0, 0, 0, 0)
     widget = pdf.make_indirect(Dictionary(Type=Name.Annot, Subtype=Name.Widget, F=_PRINTED_AND_LOCKED))
     if stamp is not None:
-        page, area = places[-1] if places else (page, _in_margin(page))
+        if not places:
+            raise PagekilnError(
+                "invalid_request",
+                f"the signature has no place; give a link to {_PLACEHOLDER} a size, on a page that is printed",
+            )
+        page, area = places[-1]
         form = layers.as_form(pdf, stamp.pages[0])
         box = Rectangle(0, 0, area.width, area.height)
         look = pdf.make_stream(
@@ -42,11 +47,6 @@ def take_placeholders(pdf: pikepdf.Pdf) -> list[tuple[pikepdf.Page, Rectangle]]:
             page.obj.Annots = Array(link for link in links if link not in found)
             places += [(page, Rectangle(link.Rect)) for link in found]
     return places
-
-
-def _in_margin(page: pikepdf.Page) -> Rectangle:
-    right = Rectangle(page.mediabox).urx - 5 * MM
-    return Rectangle(max(right - 40 * MM, 0), 3 * MM, right, 14 * MM)
 
 
 def _tag(pdf: pikepdf.Pdf, page: pikepdf.Page, widget: Any) -> None:

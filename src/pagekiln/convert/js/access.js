@@ -35,6 +35,14 @@ page.keepEmptyCells = () => {
   for (const cell of clear) cell.style.cssText += ";background-color:#ffffff01!important;print-color-adjust:exact";
 };
 
+// Anywhere but in the flow, a signature could cover something.
+page.makeRoomForSignature = () => {
+  if (document.querySelector('a[href="pagekiln:signature"]')) return;
+  const place = Object.assign(document.createElement("a"), { href: "pagekiln:signature" });
+  place.style.cssText = "all:initial;display:block;clear:both;break-inside:avoid;width:min(56mm,100%);height:16mm;margin:6mm 0 0 auto";
+  document.body?.append(place);
+};
+
 // The page's own ground, and white wrappers around all of its content, would hide the stationery.
 page.clearGround = () => {
   const wrappers = document.querySelectorAll(":is(body, body > *) > :is(div, main, section, article)");
