@@ -54,7 +54,9 @@ def started(name: str) -> Iterator[Service]:
         if name in BASELINES:
             command = ["node", str(ROOT / "bench/puppeteer.js"), name, find_chromium() or ""]
         environment = os.environ | {"PAGEKILN_API_KEY": _KEY, "TMPDIR": scratch}
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
+        with subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, env=environment
+        ) as process:
             assert process.stdout
             url = re.search(r"http://\S+", process.stdout.readline())
             assert url, f"{name} did not start"

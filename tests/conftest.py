@@ -42,6 +42,7 @@ class Site(ThreadingHTTPServer):
         self.hits = Counter()
         self.connections = 0
         self.seen_headers = []
+        self.posts = []
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def add(self, path, body=b"", status=200, delay=0, **headers):
@@ -69,6 +70,10 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body)
 
+    def do_POST(self):
+        self.server.posts.append((dict(self.headers), self.rfile.read(int(self.headers["Content-Length"]))))
+        self.do_GET()
+
     def log_message(self, *args):
         pass
 
@@ -85,6 +90,7 @@ def site(_listed_site):
     """A host that the operator has listed."""
     _listed_site.answers.clear()
     _listed_site.hits.clear()
+    _listed_site.posts.clear()
     return _listed_site
 
 

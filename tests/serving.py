@@ -11,9 +11,14 @@ from support import COMMAND
 
 
 class Server:
-    def __init__(self, process):
-        self.process = process
+    def __init__(self, process, log):
+        self.process, self.log = process, log
         self.port = int(re.search(r":(\d+)", process.stdout.readline())[1])
+        self.url = f"http://127.0.0.1:{self.port}"
+
+    @staticmethod
+    def lines_of(log):
+        return [json.loads(line) for line in log.read_text().splitlines()]
 
     def request(self, body=None, path="/render/sync", method="POST", key="secret", **headers):
         with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=90)) as connection:
@@ -26,10 +31,12 @@ class Server:
 @contextlib.contextmanager
 def serving(folder, *flags, **environment):
     command = [*COMMAND, "serve", "--port", "0", *flags]
-    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, cwd=folder, env=os.environ | environment, **options) as process:
-        try:
-            yield Server(process)
-        finally:
-            process.terminate()
-        assert process.stderr.read() == ""
+    log = folder / "server.log"
+    with log.open("a") as file:
+        options = {"stdout": subprocess.PIPE, "stderr": file, "text": True}
+        with subprocess.Popen(command, cwd=folder, env=os.environ | environment, **options) as process:
+            try:
+                yield Server(process, log)
+            finally:
+                process.terminate()
+    assert not [line for line in Server.lines_of(log) if line["level"] == "ERROR"]

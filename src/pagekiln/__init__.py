@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from pagekiln.client import Client
     from pagekiln.errors import PagekilnError
     from pagekiln.library import Kiln, render_pdf
     from pagekiln.local.files import load_data, load_template
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from pagekiln.signers import load_signer
 
 __all__ = [
+    "Client",
     "Kiln",
     "Options",
     "PagekilnError",
@@ -29,6 +31,7 @@ __all__ = [
 
 # A name is imported when it is first used, so that a process loads only the stage that it runs.
 _HOMES = {
+    "Client": "client",
     "Kiln": "library",
     "Options": "model.options",
     "PagekilnError": "errors",

@@ -112,7 +112,8 @@ class _Background:
         assert task
         self._documents.add(task)
         task.add_done_callback(self._documents.discard)
-        return await self._machine.pipeline.run(template, data, options, signer=signer)
+        pipeline = self._machine.pipeline
+        return await pipeline.run(pipeline.admit(template, data, options, signer))
 
     def stop(self) -> None:
         asyncio.run_coroutine_threadsafe(self._wind_up(), self.loop).result()

@@ -1,5 +1,6 @@
 """What the job logic needs from the stages and from storage, wherever they are."""
 
+from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
 from pagekiln.model.documents import Html, Pdf, Template
@@ -10,6 +11,12 @@ from pagekiln.model.signer import Signer
 class Renderer(Protocol):
     async def render(self, template: Template, data: bytes, options: Options) -> Html:
         """Runs the template, its header and its footer over `data`, which is JSON."""
+
+    async def check(self, template: Template, options: Options, schema: str | None) -> None:
+        """Raises unless the template, its partials, header and footer compile, and the JSON Schema is one."""
+
+    async def validate(self, schema: str, data: bytes) -> None:
+        """Raises `invalid_data`, which names each field that breaks the JSON Schema."""
 
 
 class Converter(Protocol):
@@ -31,13 +38,28 @@ class Record(NamedTuple):
     revision: int
 
 
+class Tally(NamedTuple):
+    caller: str
+    day: str
+    pages: int
+    documents: int = 1
+
+
 class Records(Protocol):
     """Small documents. Each method blocks, and raises `storage_unavailable` if the store fails."""
 
     def get(self, partition: str, key: str) -> Record | None: ...
 
-    def put(self, partition: str, key: str, body: str, revision: int, due: float | None) -> bool:
-        """Writes only if the record still has this revision; 0 means that there is none."""
+    def put(
+        self,
+        partition: str,
+        key: str,
+        body: str,
+        revision: int,
+        due: float | None,
+        tally: Tally | None = None,
+    ) -> bool:
+        """Writes, and counts the tally, only if the record still has this revision. 0 means there is none."""
 
     def delete(self, partition: str, key: str) -> None: ...
 
@@ -46,3 +68,40 @@ class Records(Protocol):
 
     def due(self, before: float, limit: int) -> list[Record]:
         """Those of any partition whose time has come. It may lag behind the writes."""
+
+    def count(self, tally: Tally) -> None: ...
+
+    def tallies(self, caller: str, first_day: str, last_day: str) -> list[Tally]:
+        """The sum for each day, in order."""
+
+
+class Blobs(Protocol):
+    """Files by name. Each method blocks, and raises `storage_unavailable` if the store fails."""
+
+    def put(self, name: str, content: bytes) -> None:
+        """Whole and durable, or not at all."""
+
+    def get(self, name: str) -> bytes | None: ...
+
+    def get_upload(self, name: str) -> bytes | None:
+        """Raises `too_large` for more than a request may be."""
+
+    def delete(self, name: str) -> None: ...
+
+    def each(self, folder: str, after: str = "") -> Iterator[tuple[str, float]]:
+        """The name of each file, in order, and when it was written. `folder` is empty or ends in a slash."""
+
+    def link(self, name: str, seconds: int, save_as: str) -> str:
+        """A download that needs no key. It may be relative to the API."""
+
+    def upload_link(self, name: str, seconds: int) -> str: ...
+
+
+class Workflow(Protocol):
+    def start(self, caller: str, job_id: str) -> bool:
+        """Has the job's stages run, unless that was asked before. False if that run has stopped."""
+
+
+class Meter(Protocol):
+    def __call__(self, name: str, value: float, label: str | None = None) -> None:
+        """Takes one of `jobs.metrics.METRICS`."""

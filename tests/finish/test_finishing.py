@@ -90,6 +90,7 @@ def test_a_password_is_aes_256(printed):
     pdf = printed("x", password="Grüße ½")
     with pytest.raises(pikepdf.PasswordError):
         opened(pdf)
+    opened(pdf, password="Grüße ½").close()
     with opened(pdf, password="Grüße 1⁄2") as unlocked:
         assert (unlocked.encryption.bits, unlocked.encryption.R) == (256, 6)
 

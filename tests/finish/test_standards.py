@@ -23,6 +23,8 @@ AWKWARD = {
     "link and shaded table": "<a href=https://example.com/a>link</a><style>td{background:#eee}</style><table><tr><th>a<th>b<tr><td><td>1</table>",
     "inline": "<p><strong>a</strong> <em>b</em> <code>c</code> <sub>d</sub> <q>e</q> <abbr title=x>f</abbr> <ruby>漢<rt>kan</rt></ruby> <mark>g</mark> <del>h</del> <span lang=de>i</span>",
     "links": f"<a href=#b>on</a> <a href=other.html>dead</a> <a href=mailto:a@example.com><img alt=mail src=a.png></a>{BR}<p id=b>{'<a href=https://example.com>long link text </a>' * 30}",
+    "odd links": "<a role=button href=https://example.com>pay</a><p aria-hidden=true><a href=https://example.com>h</a></p><svg role=img aria-label=s width=40 height=20><a href=https://example.com><text y=15>t</text></a></svg>" + f"<a href=#{'я' * 40}>x</a><p id={'я' * 40}>y",
+    "hidden heading": "<h1 style=position:absolute;left:-9999px>a</h1><h2>b</h2><p lang=de_DE>ﬁle <span lang='x y'>c</span><div role=row><div role=cell>d</div></div>",
     "lists": "<ul><li>a<ul><li>b</ul>c<li><p>d</li><ul><li>e</ul><div>stray</div></ul><ol><li>1</ol><dl><dt>t<dd>d</dl><li>alone",
     "tables": "<table><caption>c</caption><thead><tr><th>a<th>b<th>c<tbody><tr><td>short<tr><td rowspan=9>r<td colspan=2>s<tr><td><td>z<tfoot><tr><td colspan=3>f</table>",
     "long table": "<table><thead><tr><th>a<th>b</thead>" + "<tr><td>1<td>2" * 120 + "</table>",
@@ -48,7 +50,12 @@ def test_each_example_at_each_level_signed_and_unsigned(kiln, signer):
 def test_awkward_documents_on_both_paths(kiln):
     files = {}
     for (name, body), script in itertools.product(AWKWARD.items(), ["", "<script></script>"]):
-        options = {"pdfa": "2a", "pdfua": True, "outline": True, "footer": "<span class=pageNumber></span>"}
+        options = {
+            "pdfa": "2a",
+            "pdfua": True,
+            "outline": True,
+            "footer": "<a href=https://example.com class=pageNumber></a>",
+        }
         pdf = kiln.render(Template(HEAD + body + script, "raw", assets=ASSETS), None, options)
         files[name, script] = pdf.content, ["PDF/A-2a", "PDF/UA-1"]
     assert breaches(files) == {}

@@ -84,7 +84,7 @@ def test_a_body_as_it_was_saved(server, encoding):
         ({"body": HELLO | {"engine": "pug"}}, 422, "invalid_request", "'handlebars'"),
         ({"body": HELLO | {"partial": {}}}, 422, "invalid_request", "did you mean 'partials'"),
         ({"body": HELLO | {"options": {"margins": "0"}}}, 422, "invalid_request", "did you mean 'margin'"),
-        ({"body": HELLO | {"assets": {"a.png": "é!"}}}, 422, "invalid_request", "'a.png' is not base64"),
+        ({"body": HELLO | {"assets": {"a.png": "é!"}}}, 422, "invalid_request", "a.png: this is not base64"),
         ({"body": HELLO | {"assets": {"../a": ""}}}, 422, "invalid_request", "'../a'"),
         ({"body": HELLO | {"template": "\ud800"}}, 422, "invalid_request", "template"),
         ({"body": HELLO | {"data": {"name": "\ud800"}}}, 422, "invalid_data", "half of a character"),

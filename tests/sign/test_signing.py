@@ -130,6 +130,11 @@ def test_a_visible_signature_goes_where_the_template_says(kiln, signer):
     assert 120 < pdf.box("Żaneta")[0] < 140
     after = Printed(kiln.render(PAGE, {"n": 1}, {"signature": {"visible": True}}, signer).content)
     assert after.box("Total")[3] < after.box("Digitally")[1] < 150
+    placed = Template(
+        "<!doctype html><body style=display:flex><p style=position:absolute;top:60px;right:0>low", "raw"
+    )
+    below = Printed(kiln.render(placed, None, {"signature": {"visible": True}}, signer).content)
+    assert below.box("low")[3] < below.box("Digitally")[1]
     assert b"pagekiln:signature" not in kiln.render(template).content
 
 

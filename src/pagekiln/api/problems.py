@@ -1,23 +1,16 @@
 """Errors as RFC 9457 problem documents."""
 
-import json
 from http import HTTPStatus
 
 from aws_lambda_powertools.event_handler import Response
 
 from pagekiln.errors import PagekilnError
+from pagekiln.jobs.outcomes import as_failure
+from pagekiln.model.views import Problem
 
 
 def problem(error: PagekilnError) -> Response[str]:
     status = error.http_status
-    fields = {
-        "type": "about:blank",
-        "title": HTTPStatus(status).phrase,
-        "status": status,
-        "code": error.code,
-        "detail": str(error),
-        "file": error.file,
-        "line": error.line,
-    }
-    body = json.dumps({name: value for name, value in fields.items() if value is not None})
-    return Response(status, "application/problem+json", body, {"Retry-After": "1"} if error.retryable else {})
+    body = Problem(title=HTTPStatus(status).phrase, status=status, **as_failure(error).model_dump())
+    headers = {"Retry-After": "1"} if error.retryable else {}
+    return Response(status, "application/problem+json", body.model_dump_json(exclude_none=True), headers)

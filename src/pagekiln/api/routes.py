@@ -1,76 +1,63 @@
-"""The routes."""
+"""The table of routes, from which both the resolver and the OpenAPI document are made."""
 
-import base64
-import json
-import logging
-from collections.abc import Mapping
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
-from aws_lambda_powertools.event_handler import HttpResolverLocal, Response
+from pydantic import BaseModel
 
-from pagekiln.api.access import caller_with
-from pagekiln.api.problems import problem
-from pagekiln.api.request import RenderRequest
-from pagekiln.errors import PagekilnError
-from pagekiln.formats.data import parse_json
-from pagekiln.formats.text import decode
-from pagekiln.jobs.certificates import Certificates
-from pagekiln.jobs.pipeline import Pipeline
+from pagekiln.api import rendering, resources
+from pagekiln.api.resources import JobQuery, Paging, UsageQuery, VersionQuery
+from pagekiln.model.requests import RenderRequest, TemplateRequest
+from pagekiln.model.views import (
+    CertificateInfo,
+    Health,
+    JobInfo,
+    JobView,
+    Page,
+    TemplateInfo,
+    Upload,
+    UsageDay,
+    WebhookSecret,
+)
 
-log = logging.getLogger(__name__)
-
-# Proxies refuse long headers.
-_WARNINGS_HEADER_BYTES = 3500
-
-
-def build_routes(
-    pipeline: Pipeline, certificates: Certificates, keys: Mapping[str, str]
-) -> HttpResolverLocal:
-    app = HttpResolverLocal()
-
-    @app.route("/health", ["GET", "HEAD"])
-    async def health() -> dict[str, str]:
-        return {"status": "ok"}
-
-    @app.post("/render/sync")
-    async def render_sync() -> Response[bytes]:
-        event = app.current_event
-        caller = caller_with(event.headers.get("x-api-key"), keys)
-        body = event.body or ""
-        text = decode(base64.b64decode(body), "request", "invalid_json") if event.is_base64_encoded else body
-        request = RenderRequest.model_validate(parse_json(text, "request", "invalid_json"))
-        signer = certificates.signer(request.certificate_id, caller) if request.certificate_id else None
-        pdf = await pipeline.run(request.as_template(), request.data, request.options, caller, signer)
-        headers = {"X-Pagekiln-Pages": str(pdf.pages)}
-        if pdf.warnings:
-            headers["X-Pagekiln-Warnings"] = _as_header(pdf.warnings)
-        return Response(200, "application/pdf", pdf.content, headers)
-
-    def not_found(_: Exception) -> Response[str]:
-        event = app.current_event
-        return problem(
-            PagekilnError("not_found", f"there is no route {event.http_method} {event.path[:200]}")
-        )
-
-    def failed(error: Exception) -> Response[str]:
-        if isinstance(error, PagekilnError):
-            return problem(error)
-        log.error("a request failed", exc_info=error)
-        return problem(
-            PagekilnError("internal_error", "pagekiln itself failed; the server's log has the cause")
-        )
-
-    app.not_found(not_found)
-    app.exception_handler(Exception)(failed)
-    return app
+OPEN_PATH = "/health"
 
 
-def _as_header(warnings: tuple[str, ...]) -> str:
-    """JSON escapes whatever a header could not hold."""
-    count = len(warnings)
-    while len(text := json.dumps(warnings[:count])) > _WARNINGS_HEADER_BYTES:
-        count -= 1
-    return (
-        text
-        if count == len(warnings)
-        else json.dumps([*warnings[:count], f"and {len(warnings) - count} more"])
-    )
+class Route(NamedTuple):
+    method: str
+    path: str
+    handler: Callable[..., Any]
+    summary: str
+    status: int = 200
+    answer: type[BaseModel] | None = None
+    """Only its fields are sent, whatever the handler's result holds besides."""
+    body: type[BaseModel] | None = None
+    query: type[BaseModel] | None = None
+
+
+_JOB, _TEMPLATE = "/jobs/<job_id>", "/templates/<template_id>"
+ROUTES = (
+    Route("POST", "/render/sync", rendering.render_sync, "Make a PDF and return it", body=RenderRequest),
+    Route("POST", "/render/async", rendering.render_async, "Start a job", 202, JobView, RenderRequest),
+    Route("POST", "/uploads", rendering.new_upload, "Get a link for a large request", 201, Upload),
+    Route("GET", "/jobs", resources.list_jobs, "List jobs, newest first", 200, Page[JobInfo], query=JobQuery),
+    Route("GET", _JOB, resources.get_job, "Show a job, with new links", 200, JobView),
+    Route("POST", _JOB + "/cancel", resources.cancel_job, "Fail a job that has not ended", 200, JobView),
+    Route("DELETE", _JOB, resources.delete_job, "Delete a job and its files", 204),
+    Route(
+        "POST", "/templates", resources.store_template, "Store a version", 201, TemplateInfo, TemplateRequest
+    ),
+    Route(
+        "GET", "/templates", resources.list_templates, "List templates", 200, Page[TemplateInfo], query=Paging
+    ),
+    Route("GET", _TEMPLATE, resources.get_template, "Show a template", 200, TemplateInfo, query=VersionQuery),
+    Route("DELETE", _TEMPLATE, resources.delete_template, "Delete a template and its versions", 204),
+    Route(
+        "GET", "/certificates", resources.list_certificates, "List certificates", 200, Page[CertificateInfo]
+    ),
+    Route(
+        "GET", "/usage", resources.usage, "Documents and pages by day", 200, Page[UsageDay], query=UsageQuery
+    ),
+    Route("GET", "/webhook-secret", resources.webhook_secret, "The key of webhooks", 200, WebhookSecret),
+    Route("GET", OPEN_PATH, resources.health, "Whether the server answers", 200, Health),
+)

@@ -8,7 +8,8 @@ import click
 from pagekiln.cli.certificate import certificate
 from pagekiln.cli.doctor import doctor
 from pagekiln.cli.render import render
-from pagekiln.cli.serve import serve
+from pagekiln.cli.serve import keys, serve
+from pagekiln.cli.templates import templates
 from pagekiln.cli.verify import verify
 from pagekiln.errors import PagekilnError
 
@@ -24,7 +25,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[render, serve, verify, certificate, doctor],
+    commands=[render, serve, templates, keys, verify, certificate, doctor],
     context_settings={"max_content_width": 110},
 )
 @click.version_option(package_name="pagekiln")

@@ -75,13 +75,16 @@ def import_(
 ) -> None:
     """Check the certificates in CHAIN against KEY, and let the server sign with them."""
     from pagekiln.jobs.certificates import Certificates
+    from pagekiln.local.database import Database
     from pagekiln.local.records import SqliteRecords
     from pagekiln.signers import is_kms, load_signer, open_key
 
     signer = load_signer(key, *chain, password=ask_password)
-    with SqliteRecords(data_dir) as records:
+    with Database(data_dir) as database:
         place = key if is_kms(key) else str(Path(key).resolve())
-        stored = Certificates(records, open_key).install(certificate_id, place, signer, callers)
+        stored = Certificates(SqliteRecords(database), open_key).install(
+            certificate_id, place, signer, callers
+        )
     click.echo(
         f"{certificate_id}: {signer.name}, a chain of {len(signer.chain)}, until {stored.expires_at:%Y-%m-%d}"
     )
@@ -93,6 +96,8 @@ def _key(key: str, new_key: str | None, output: Path) -> SigningKey:
 
     if output.exists() or output.resolve() == Path(key).resolve():
         raise PagekilnError("file_error", "it is already there, or is the key; name a new file", str(output))
+    if not output.parent.is_dir():
+        raise PagekilnError("file_error", f"the folder {output.parent} does not exist", str(output))
     if new_key:
         if signers.is_kms(key) or Path(key).exists():
             raise PagekilnError("file_error", "--new-key needs the name of a file that is not there yet", key)

@@ -39,7 +39,7 @@ async def _examine(settings: Settings) -> bool:
 
     async def passes(label: str, template: Template, remedy: str = "") -> bool:
         try:
-            await machine.pipeline.run(template, None, Options())
+            await machine.pipeline.run(machine.pipeline.admit(template, None, Options()))
         except PagekilnError as error:
             click.echo(
                 f"FAIL  {label}: {remedy if error.code == 'missing_glyph' and remedy else error.message}"

@@ -23,7 +23,7 @@ _FILES: dict[str, tuple[Callable[[Path], object], str]] = {
 }
 
 
-def document_flags(command: _Command) -> _Command:
+def option_flags(command: _Command) -> _Command:
     for decorate in reversed(
         [
             flags_for(Options, skip=(*_FILES, "metadata", "attachments", "signature", "password")),
@@ -33,17 +33,21 @@ def document_flags(command: _Command) -> _Command:
                 "--password", envvar="PAGEKILN_PASSWORD", help="Encrypt with AES-256. Or PAGEKILN_PASSWORD."
             ),
             flags_for(Metadata),
-            click.option(
-                "--sign", metavar="KEY", help="A PKCS#12 or PEM file, kms:ID, kms:alias/NAME or an ARN."
-            ),
-            click.option(
-                "--certificate", type=PATH, multiple=True, help="What the key's file lacks of its chain."
-            ),
             flags_for(Signature, prefix="signature-"),
         ]
     ):
         command = decorate(command)
     return command
+
+
+def key_flags(command: _Command) -> _Command:
+    key = click.option(
+        "--sign", metavar="KEY", help="A PKCS#12 or PEM file, kms:ID, kms:alias/NAME or an ARN."
+    )
+    chain = click.option(
+        "--certificate", type=PATH, multiple=True, help="What the key's file lacks of its chain."
+    )
+    return key(chain(command))
 
 
 def files_in(flags: dict[str, Any]) -> list[Path]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from pagekiln.cli.document_flags import document_flags, files_in, options_from, signer_from
+from pagekiln.cli.document_flags import files_in, key_flags, option_flags, options_from, signer_from
 from pagekiln.cli.flags import PATH, flags_for, given
 from pagekiln.errors import PagekilnError
 from pagekiln.formats.data import parse_json
@@ -24,7 +24,10 @@ _STANDARD_STREAM = Path("-")
 @click.option("-o", "--output", type=PATH, required=True, help="The PDF to write, or - for standard output.")
 @click.option("--engine", type=click.Choice(list(ENDINGS)), help="Else the template's ending decides.")
 @click.option("--root", type=PATH, help="The folder of partials and assets. Else the template's own.")
-@document_flags
+@option_flags
+@key_flags
+@click.option("--server", metavar="URL", help="Have this server make it, with the key in PAGEKILN_API_KEY.")
+@click.option("--certificate-id", help="With --server: the certificate to sign with.")
 @flags_for(Settings, skip=("concurrency",))
 def render(
     template: Path, data: Path | None, output: Path, engine: Engine | None, root: Path | None, **flags: Any
@@ -35,9 +38,11 @@ def render(
     pagekiln render invoice.html.j2 data.json -o invoice.pdf
     pagekiln render label.hbs order.yaml -o label.pdf --paper '62mm 29mm' --margin 0
     """
-    # Playwright takes a while to import, which --help should not wait for.
-    from pagekiln.library import Kiln
-
+    here = given(Settings, flags) or flags["sign"] is not None
+    if flags["server"] is not None and here:
+        raise click.UsageError("with --server, its own settings and certificates apply; see --certificate-id")
+    if flags["certificate_id"] is not None and flags["server"] is None:
+        raise click.UsageError("--certificate-id needs --server; here, use --sign")
     _check_output(output, [template, data, *files_in(flags)])
     options, signer = options_from(flags), signer_from(flags)
     loaded = load_template(template, engine, root)
@@ -47,8 +52,17 @@ def render(
     else:
         values = data and load_data(data)
 
-    with Kiln(Settings.from_env(**given(Settings, flags))) as kiln:
-        pdf = kiln.render(loaded, values, options, signer)
+    if flags["server"] is not None:
+        from pagekiln.client import Client
+
+        with Client(flags["server"]) as client:
+            pdf = client.render(loaded, values, options, certificate_id=flags["certificate_id"])
+    else:
+        # Playwright takes a while to import, which --help should not wait for.
+        from pagekiln.library import Kiln
+
+        with Kiln(Settings.from_env(**given(Settings, flags))) as kiln:
+            pdf = kiln.render(loaded, values, options, signer)
     for warning in pdf.warnings:
         click.echo(f"warning: {warning}", err=True)
     if output == _STANDARD_STREAM:

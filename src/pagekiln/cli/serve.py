@@ -1,13 +1,14 @@
-"""pagekiln serve"""
+"""pagekiln serve, and pagekiln keys"""
 
-import os
 from pathlib import Path
 from typing import Any
 
 import click
 
 from pagekiln.cli.flags import DATA_DIR, flags_for, given
-from pagekiln.model.settings import Settings
+from pagekiln.local.keys import KeyFile
+from pagekiln.model.settings import ServiceSettings
+from pagekiln.model.signer import SigningKey
 
 
 @click.command()
@@ -16,27 +17,53 @@ from pagekiln.model.settings import Settings
     "--port", default=8080, type=click.IntRange(0, 65535), show_default=True, help="0 picks a free one."
 )
 @DATA_DIR
-@flags_for(Settings)
+@flags_for(ServiceSettings)
 def serve(host: str, port: int, data_dir: Path, **flags: Any) -> None:
     """Serve the HTTP API. The key is PAGEKILN_API_KEY, or one that is made on the first start."""
-    from pagekiln.jobs.certificates import Certificates
+    from pagekiln.api.logs import log_as_json
     from pagekiln.local import server
-    from pagekiln.local.records import SqliteRecords
+
+    def ready(url: str, keys: KeyFile) -> None:
+        # The key itself stays out of the output, which often ends up in a log.
+        click.echo(
+            f"Serving on {url} with the key in {'PAGEKILN_API_KEY' if keys.from_environment else keys.path}"
+        )
+
+    settings = ServiceSettings.from_env(**given(ServiceSettings, flags))
+    log_as_json()
+    server.serve(host, port, data_dir, settings, _open_key, ready)
+
+
+@click.group()
+def keys() -> None:
+    """The callers of a server. A change takes effect at once."""
+
+
+@keys.command()
+@click.argument("caller")
+@DATA_DIR
+def add(caller: str, data_dir: Path) -> None:
+    """Print a new key for CALLER. It replaces the caller's old one."""
+    click.echo(KeyFile(data_dir).add(caller))
+
+
+@keys.command()
+@click.argument("caller")
+@DATA_DIR
+def remove(caller: str, data_dir: Path) -> None:
+    """Take CALLER's key away. Its jobs and templates stay."""
+    KeyFile(data_dir).remove(caller)
+
+
+@keys.command("list")
+@DATA_DIR
+def list_(data_dir: Path) -> None:
+    """Print the callers' names."""
+    for caller in KeyFile(data_dir).stored():
+        click.echo(caller)
+
+
+def _open_key(name: str) -> SigningKey:
     from pagekiln.signers import open_key
 
-    settings = Settings.from_env(**given(Settings, flags))
-    keys = server.api_keys(data_dir)
-    # The key itself stays out of the output, which often ends up in a log.
-    where = (
-        "PAGEKILN_API_KEY" if os.environ.get("PAGEKILN_API_KEY", "").strip() else data_dir / server.KEY_FILE
-    )
-    with SqliteRecords(data_dir) as records:
-        certificates = Certificates(records, open_key)
-        server.serve(
-            host,
-            port,
-            keys,
-            settings,
-            certificates,
-            lambda url: click.echo(f"Serving on {url} with the key in {where}"),
-        )
+    return open_key(name)

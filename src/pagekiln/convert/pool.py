@@ -43,6 +43,10 @@ class BrowserPool:
             await self.convert(Html(source), template, Options(locale=locale, page_ranges="1"), "")
         ).content
 
+    @property
+    def busy(self) -> int:
+        return len(self._browsers) - self._free.qsize()
+
     def describe(self) -> str | None:
         """The version and sandbox of a running browser."""
         return next(filter(None, (browser.description for browser in self._browsers)), None)

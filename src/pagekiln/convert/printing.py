@@ -158,6 +158,8 @@ class _Print:
             "keepEmptyCells": options.is_tagged,
             "makeRoomForSignature": stamp,
         }
+        if stamp:
+            await self._tab.resize(*self._box.viewport)
         for step in filter(steps.get, steps):
             await self._tab.call(step)
 

@@ -1,5 +1,6 @@
 """The certificates that an operator has installed, and who may sign with each."""
 
+import logging
 import re
 from collections.abc import Callable, Sequence
 from datetime import datetime
@@ -8,9 +9,11 @@ from functools import lru_cache
 from pagekiln.errors import PagekilnError
 from pagekiln.jobs.stored import Stored, Table
 from pagekiln.model.checked import Content
+from pagekiln.model.requests import ID
 from pagekiln.model.signer import Signer, SigningKey
 from pagekiln.ports import Records
 
+log = logging.getLogger(__name__)
 _PARTITION = "certificates"
 
 
@@ -31,7 +34,7 @@ class Certificates:
         self._open = lru_cache(100)(lambda key, _chain: open_key(key))
 
     def install(self, certificate_id: str, key: str, signer: Signer, callers: Sequence[str]) -> Certificate:
-        if not re.fullmatch(r"[\w.-]{1,64}", certificate_id, re.ASCII):
+        if not re.fullmatch(ID, certificate_id):
             raise PagekilnError("invalid_request", "a certificate's id is up to 64 letters, digits, . _ or -")
         certificate = Certificate(
             certificate_id=certificate_id,
@@ -47,12 +50,23 @@ class Certificates:
     def all(self) -> list[Certificate]:
         return list(self._table.each(_PARTITION))
 
-    def signer(self, certificate_id: str, caller: str) -> Signer:
+    def get(self, certificate_id: str, caller: str) -> Certificate:
         found = self._table.get(_PARTITION, certificate_id)
         if not found or caller not in found.callers:
             raise PagekilnError(
                 "invalid_request", f"certificate_id: you have no certificate {certificate_id!r}"
             )
-        return Signer(
-            self._open(found.key, found.chain), found.chain, found.name, found.expires_at, certificate_id
-        )
+        return found
+
+    def signer(self, certificate_id: str, caller: str) -> Signer:
+        found = self.get(certificate_id, caller)
+        try:
+            key = self._open(found.key, found.chain)
+        except PagekilnError as error:
+            log.warning(
+                "a key cannot be opened", extra={"certificate_id": certificate_id, "reason": str(error)}
+            )
+            raise PagekilnError(
+                "signer_unavailable", f"the server cannot open the key of {certificate_id!r}"
+            ) from None
+        return Signer(key, found.chain, found.name, found.expires_at, certificate_id)

@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
 from typing import Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
 from pagekiln.errors import PagekilnError
-from pagekiln.ports import Records
+from pagekiln.ports import Blobs, Records, Tally
 
 FORMAT = 1
 _PAGE = 200
@@ -26,9 +27,33 @@ class Stored(BaseModel):
 _Kind = TypeVar("_Kind", bound=Stored)
 
 
-def check_format(found: object) -> None:
-    if found != FORMAT:
-        raise PagekilnError("internal_error", f"the stored data has format {found}, from a newer pagekiln")
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def write_blob(blobs: Blobs, name: str, value: Stored) -> None:
+    # Which options were set decides how they merge with a request's.
+    fields = value.model_dump(mode="json", exclude_unset=True)
+    blobs.put(name, json.dumps(fields | {"format": value.format}).encode())
+
+
+def read_blob(blobs: Blobs, name: str, kind: type[_Kind]) -> tuple[_Kind, int]:
+    """With its size."""
+    content = existing(blobs.get(name))
+    return _read(content, kind), len(content)
+
+
+def existing(content: bytes | None) -> bytes:
+    if content is None:
+        raise PagekilnError("internal_error", "a stored file is gone")
+    return content
+
+
+def _read(body: str | bytes, kind: type[_Kind]) -> _Kind:
+    fields = json.loads(body)
+    if fields["format"] != FORMAT:
+        raise PagekilnError("internal_error", f"a newer pagekiln stored this, in format {fields['format']}")
+    return kind.model_validate(fields)
 
 
 class Table(Generic[_Kind]):
@@ -38,31 +63,36 @@ class Table(Generic[_Kind]):
 
     def get(self, partition: str, key: str) -> _Kind | None:
         found = self._records.get(partition, key)
-        return self.read(found.body) if found else None
+        return _read(found.body, self._kind) if found else None
 
-    def change(self, partition: str, key: str, edit: Callable[[_Kind | None], _Kind | None]) -> _Kind | None:
+    def add(self, partition: str, key: str, value: _Kind) -> bool:
+        """Only if there is none yet."""
+        return self._records.put(partition, key, value.model_dump_json(), 0, value.due())
+
+    def change(
+        self,
+        partition: str,
+        key: str,
+        edit: Callable[[_Kind | None], _Kind | None],
+        tally: Tally | None = None,
+    ) -> _Kind | None:
         """Stores what `edit` makes of the record, and runs it again if another writer came first.
 
         If it gives nothing, nothing is stored.
         """
         while True:
             found = self._records.get(partition, key)
-            edited = edit(self.read(found.body) if found else None)
+            edited = edit(_read(found.body, self._kind) if found else None)
             revision = found.revision if found else 0
             if edited is None or self._records.put(
-                partition, key, edited.model_dump_json(), revision, edited.due()
+                partition, key, edited.model_dump_json(), revision, edited.due(), tally
             ):
                 return edited
 
-    def each(self, partition: str, after: str = "", page: int = _PAGE) -> Iterator[_Kind]:
-        while rows := self._records.page(partition, after, page):
-            yield from (self.read(row.body) for row in rows)
+    def each(self, partition: str, after: str = "") -> Iterator[_Kind]:
+        while rows := self._records.page(partition, after, _PAGE):
+            yield from (_read(row.body, self._kind) for row in rows)
             after = rows[-1].key
 
     def delete(self, partition: str, key: str) -> None:
         self._records.delete(partition, key)
-
-    def read(self, body: str) -> _Kind:
-        fields = json.loads(body)
-        check_format(fields.get("format"))
-        return self._kind.model_validate(fields)

@@ -3,6 +3,7 @@
 import os
 import secrets
 import stat
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -17,6 +18,11 @@ StrPath = str | os.PathLike[str]
 
 # A template often shares a folder with these, and could print them or send them away.
 _KEY_ENDINGS = (".p12", ".pfx", ".pem", ".key")
+# What goes to a server with a template. Data files and finished PDFs often lie beside it, and stay.
+_ASSET_ENDINGS = (
+    *(".html", ".htm", ".css", ".js", ".mjs", ".woff", ".woff2", ".ttf", ".otf"),
+    *(".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".bmp", ".ico"),
+)
 
 
 def load_template(path: StrPath, engine: Engine | None = None, root: StrPath | None = None) -> Template:
@@ -29,7 +35,8 @@ def load_template(path: StrPath, engine: Engine | None = None, root: StrPath | N
         raise PagekilnError("file_error", f"the template is not inside the root folder {root}", str(file))
     name = (own_folder / file.name).relative_to(folder).as_posix()
     assets = _Assets(folder)
-    return Template(source, engine or _engine_for(file), _Partials(assets), assets, name)
+    engine = engine or _engine_for(file)
+    return Template(source, engine, _Partials(assets, engine), assets, name)
 
 
 def load_data(path: StrPath) -> Any:
@@ -122,11 +129,30 @@ class _Assets:
             return None
         return _read(file, path)
 
+    def items(self) -> Iterator[tuple[str, bytes]]:
+        return self.ending_in(_ASSET_ENDINGS)
+
+    def ending_in(self, endings: tuple[str, ...]) -> Iterator[tuple[str, bytes]]:
+        size = 0
+        for folder, inner, names in os.walk(self.root):
+            inner[:] = [name for name in inner if not name.startswith(".") and name != "node_modules"]
+            for path in (Path(folder, name).relative_to(self.root).as_posix() for name in names):
+                if path.lower().endswith(endings) and (content := self.get(path)) is not None:
+                    if (size := size + len(content)) > limits.INPUT_BYTES:
+                        message = f"it holds more than {limits.mib(limits.INPUT_BYTES)} of assets"
+                        raise PagekilnError("too_large", message, str(self.root))
+                    yield path, content
+
 
 @dataclass(frozen=True)
 class _Partials:
     assets: _Assets
+    engine: Engine
 
     def get(self, path: str, /) -> str | None:
         content = self.assets.get(path)
         return None if content is None else decode(content, path)
+
+    def items(self) -> Iterator[tuple[str, str]]:
+        endings = () if self.engine == "raw" else ENDINGS[self.engine]
+        return ((path, decode(content, path)) for path, content in self.assets.ending_in(endings))

@@ -3,20 +3,21 @@
 from functools import cached_property
 
 from pagekiln.convert.pool import BrowserPool
+from pagekiln.jobs import metrics
 from pagekiln.jobs.pipeline import Pipeline
 from pagekiln.model.documents import Pdf
 from pagekiln.model.options import Options
 from pagekiln.model.settings import Settings
 from pagekiln.model.signer import Signer
-from pagekiln.ports import Sealer
+from pagekiln.ports import Meter, Sealer
 from pagekiln.render.pool import WorkerPool
 
 
 class Machine:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, meter: Meter = metrics.ignore) -> None:
         self.workers = WorkerPool(settings)
         self.browsers = BrowserPool(settings)
-        self.pipeline = Pipeline(self.workers, self.browsers, self, bool(settings.timestamp_url))
+        self.pipeline = Pipeline(self.workers, self.browsers, self, bool(settings.timestamp_url), meter)
         self._settings = settings
 
     async def seal(self, pdf: Pdf, signer: Signer, options: Options) -> Pdf:

@@ -1,55 +1,42 @@
-"""Records in SQLite. A write is on the disk before it returns."""
+"""Records in SQLite."""
 
-import contextlib
-import sqlite3
-import threading
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
-from pagekiln.errors import PagekilnError
-from pagekiln.local.files import make_private_folder
-from pagekiln.ports import Record
+from pagekiln.local.database import Database
+from pagekiln.ports import Record, Tally
 
-_FORMAT = 1
-_SCHEMA = f"""
-    PRAGMA journal_mode = WAL;
-    PRAGMA synchronous = FULL;
-    CREATE TABLE IF NOT EXISTS records (
-        partition TEXT, key TEXT, body TEXT NOT NULL, revision INTEGER NOT NULL, due REAL,
-        PRIMARY KEY (partition, key)
-    ) WITHOUT ROWID;
-    CREATE INDEX IF NOT EXISTS by_due ON records (due) WHERE due IS NOT NULL;
-    PRAGMA user_version = {_FORMAT};
-"""
-_SELECT = "SELECT partition, key, body, revision FROM records WHERE "
+_ADD = "INSERT OR IGNORE INTO records VALUES (:partition, :key, :body, 1, :due)"
+_REPLACE = """UPDATE records SET body = :body, due = :due, revision = revision + 1
+    WHERE (partition, key, revision) = (:partition, :key, :revision)"""
+_COUNT = """INSERT INTO tallies VALUES (?, ?, ?, ?) ON CONFLICT (caller, day)
+    DO UPDATE SET pages = pages + excluded.pages, documents = documents + excluded.documents"""
 
 
 class SqliteRecords:
-    def __init__(self, data_dir: Path) -> None:
-        make_private_folder(data_dir)
-        self._lock = threading.Lock()
-        with self._using():
-            file = data_dir / "pagekiln.db"
-            self._db = sqlite3.connect(file, timeout=10, isolation_level=None, check_same_thread=False)
-            if self._db.execute("PRAGMA user_version").fetchone()[0] > _FORMAT:
-                self._db.close()
-                raise PagekilnError("file_error", "a newer pagekiln wrote this", str(file))
-            self._db.executescript(_SCHEMA)
+    def __init__(self, database: Database) -> None:
+        self._database = database
 
     def get(self, partition: str, key: str) -> Record | None:
         return next(iter(self._select("partition = ? AND key = ?", partition, key)), None)
 
-    def put(self, partition: str, key: str, body: str, revision: int, due: float | None) -> bool:
-        if revision:
-            change = "UPDATE records SET body = ?, due = ?, revision = revision + 1 WHERE "
-            return self._write(
-                change + "(partition, key, revision) = (?, ?, ?)", body, due, partition, key, revision
-            )
-        return self._write("INSERT OR IGNORE INTO records VALUES (?, ?, ?, 1, ?)", partition, key, body, due)
+    def put(
+        self,
+        partition: str,
+        key: str,
+        body: str,
+        revision: int,
+        due: float | None,
+        tally: Tally | None = None,
+    ) -> bool:
+        values = {"partition": partition, "key": key, "body": body, "revision": revision, "due": due}
+        with self._database.transaction() as db:
+            written = db.execute(_REPLACE if revision else _ADD, values).rowcount == 1
+            if written and tally:
+                db.execute(_COUNT, tally)
+        return written
 
     def delete(self, partition: str, key: str) -> None:
-        self._write("DELETE FROM records WHERE partition = ? AND key = ?", partition, key)
+        self._database.run("DELETE FROM records WHERE partition = ? AND key = ?", partition, key)
 
     def page(self, partition: str, after: str, limit: int) -> list[Record]:
         return self._select("partition = ? AND key > ? ORDER BY key LIMIT ?", partition, after, limit)
@@ -57,25 +44,13 @@ class SqliteRecords:
     def due(self, before: float, limit: int) -> list[Record]:
         return self._select("due <= ? ORDER BY due LIMIT ?", before, limit)
 
-    def __enter__(self) -> Self:
-        return self
+    def count(self, tally: Tally) -> None:
+        self._database.run(_COUNT, *tally)
 
-    def __exit__(self, *_: object) -> None:
-        with self._using():
-            self._db.close()
+    def tallies(self, caller: str, first_day: str, last_day: str) -> list[Tally]:
+        query = "SELECT * FROM tallies WHERE caller = ? AND day BETWEEN ? AND ? ORDER BY day"
+        return [Tally(*row) for row in self._database.run(query, caller, first_day, last_day)]
 
     def _select(self, condition: str, *values: Any) -> list[Record]:
-        with self._using():
-            return [Record(*row) for row in self._db.execute(_SELECT + condition, values)]
-
-    def _write(self, statement: str, *values: Any) -> bool:
-        with self._using():
-            return self._db.execute(statement, values).rowcount == 1
-
-    @contextlib.contextmanager
-    def _using(self) -> Iterator[None]:
-        try:
-            with self._lock:
-                yield
-        except sqlite3.DatabaseError as error:
-            raise PagekilnError("storage_unavailable", f"the database failed: {error}") from None
+        query = "SELECT partition, key, body, revision FROM records WHERE " + condition
+        return [Record(*row) for row in self._database.run(query, *values)]

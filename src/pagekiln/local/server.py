@@ -1,71 +1,132 @@
-"""The one-machine server: the API's routes, behind uvicorn."""
+"""The one-machine server: the service on SQLite and a folder, behind uvicorn."""
 
-import os
-import secrets
+import asyncio
+import contextlib
+import fcntl
+import logging
 import socket
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable, Iterator
 from pathlib import Path
 
 import uvicorn
 
-from pagekiln.api.asgi import asgi_app
+from pagekiln.api.access import caller_with
+from pagekiln.api.resolver import build_resolver
 from pagekiln.errors import PagekilnError
-from pagekiln.formats.data import dump_json, parse_json
-from pagekiln.jobs.certificates import Certificates
-from pagekiln.local.files import make_private_folder, read_text, write_whole
+from pagekiln.jobs import outcomes
+from pagekiln.jobs.service import Ports, Service
+from pagekiln.jobs.webhooks import kept_secret
+from pagekiln.local.asgi import Gateway
+from pagekiln.local.blobs import FolderBlobs
+from pagekiln.local.database import Database
+from pagekiln.local.keys import KeyFile
 from pagekiln.local.machine import Machine
-from pagekiln.model.settings import Settings
+from pagekiln.local.prometheus import PrometheusMeter
+from pagekiln.local.records import SqliteRecords
+from pagekiln.local.runner import Queue, Runner
+from pagekiln.model.settings import ServiceSettings
+from pagekiln.model.signer import SigningKey
 
-KEY_FILE = "api-keys.json"
-_KEY_FORMAT = 1
-# Each waiting request holds its body in memory.
-_WAITING_PER_BROWSER = 64
+log = logging.getLogger(__name__)
+_SWEEP_EVERY_SECONDS = 10
 
 
-def api_keys(data_dir: Path) -> dict[str, str]:
-    """Keys by caller: the one in `PAGEKILN_API_KEY`, or else one that is made on the first start and kept."""
-    if key := os.environ.get("PAGEKILN_API_KEY", "").strip():
-        return {"default": key}
-    file = data_dir / KEY_FILE
-    if not file.exists():
-        make_private_folder(data_dir)
-        write_whole(
-            file, dump_json({"format": _KEY_FORMAT, "keys": {"default": secrets.token_urlsafe(32)}}), 0o600
+class LocalService(Service):
+    def __init__(
+        self,
+        database: Database,
+        data_dir: Path,
+        settings: ServiceSettings,
+        open_key: Callable[[str], SigningKey],
+    ) -> None:
+        self.meter, self.queue, records = PrometheusMeter(), Queue(database), SqliteRecords(database)
+        self.blobs = FolderBlobs(data_dir / "files", kept_secret(records, "links"))
+        self.machines = {mode: Machine(settings, self.meter) for mode in ("sync", "async")}
+        for_calls, for_jobs = (machine.pipeline for machine in self.machines.values())
+        super().__init__(
+            Ports(records, self.blobs, self.queue, self.meter, open_key, for_calls, for_jobs), settings
         )
-    match parse_json(read_text(file), str(file), "file_error"):
-        case {"format": 1, "keys": dict(keys)} if keys and all(
-            key and isinstance(key, str) for key in keys.values()
-        ):
-            return keys
-    raise PagekilnError("file_error", f"this is not a key file of format {_KEY_FORMAT}", str(file))
+
+    @contextlib.asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        # With two jobs for each browser, one is rendered or stored while the other is printed.
+        runner = Runner(self.queue, self, 2 * self.settings.concurrency)
+        tasks = [asyncio.create_task(runner.run()), asyncio.create_task(self._sweep_for_ever())]
+        try:
+            yield
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+            for machine in self.machines.values():
+                await machine.close()
+            await self.fetcher.close()
+
+    def metrics(self) -> bytes:
+        self.meter("queue_depth", len(self.queue))
+        for mode, machine in self.machines.items():
+            self.meter("browsers_busy", machine.browsers.busy, mode)
+        return self.meter.text()
+
+    async def _sweep_for_ever(self) -> None:
+        while True:
+            await asyncio.sleep(_SWEEP_EVERY_SECONDS)
+            try:
+                await self.sweep.run()
+            except Exception as error:
+                log.warning("the sweep failed", extra={"code": outcomes.as_known(error).code})
 
 
 def serve(
     host: str,
     port: int,
-    keys: dict[str, str],
-    settings: Settings,
-    certificates: Certificates,
-    ready: Callable[[str], None],
+    data_dir: Path,
+    settings: ServiceSettings,
+    open_key: Callable[[str], SigningKey],
+    ready: Callable[[str, KeyFile], None],
 ) -> None:
-    """Runs until a signal, then finishes the requests that it has accepted."""
+    """Runs until a signal, then finishes the calls that it has accepted. Jobs go on at the next start."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        listener = socket.create_server((host, port), family=family, backlog=2048)
-    except OSError as error:
-        raise PagekilnError("invalid_request", f"cannot listen on {host}:{port}: {error.strerror}") from None
-    machine = Machine(settings)
-    app = asgi_app(
-        machine.pipeline, certificates, keys, settings.concurrency * _WAITING_PER_BROWSER, machine.close
-    )
-    config = uvicorn.Config(
-        app,
-        log_level="warning",
-        access_log=False,
-        server_header=False,
-        proxy_headers=False,
-        ws="none",
-        lifespan="on",
-    )
-    ready(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
-    uvicorn.Server(config).run([listener])
+    with Database(data_dir) as database, _alone_in(data_dir):
+        keys = KeyFile(data_dir)
+        if not keys.current() and not keys.path.exists():
+            keys.add("default")
+        service = LocalService(database, data_dir, settings, open_key)
+        resolver = build_resolver(
+            service, lambda event: caller_with(event.headers.get("x-api-key"), keys.current())
+        )
+        app = Gateway(
+            resolver.asgi_handler,
+            keys.current,
+            service.blobs,
+            service.metrics,
+            service.running,
+            settings.concurrency,
+        )
+        try:
+            listener = socket.create_server((host, port), family=family, backlog=2048)
+        except OSError as error:
+            raise PagekilnError(
+                "invalid_request", f"cannot listen on {host}:{port}: {error.strerror}"
+            ) from None
+        config = uvicorn.Config(
+            app,
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            proxy_headers=False,
+            ws="none",
+            lifespan="on",
+        )
+        ready(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}", keys)
+        uvicorn.Server(config).run([listener])
+
+
+@contextlib.contextmanager
+def _alone_in(data_dir: Path) -> Iterator[None]:
+    with (data_dir / "server.lock").open("a") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise PagekilnError("file_error", "another server is using this folder", str(data_dir)) from None
+        yield

@@ -1,5 +1,6 @@
 """What the stages take and give: a template, the HTML made from it, and the PDF."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, Protocol, TypeVar
 
@@ -22,6 +23,9 @@ class Files(Protocol[_Content_co]):
     """Contents by a relative path with forward slashes. A dict is one; a folder is another."""
 
     def get(self, path: str, /) -> _Content_co | None: ...
+
+    def items(self) -> Iterable[tuple[str, _Content_co]]:
+        """Those to send along when the template goes to a server."""
 
 
 @dataclass(frozen=True)

@@ -133,9 +133,11 @@ class Options(Checked):
     @field_validator("password")
     @classmethod
     def _typable(cls, password: str | None) -> str | None:
-        # Readers normalise what is typed in this way, and read no further than that.
-        password = password and unicodedata.normalize("NFKC", password)
-        if password and (len(password.encode()) > 127 or not password.isprintable()):
+        normalised = unicodedata.normalize("NFKC", password or "")
+        # Readers take no more than that.
+        if password and (
+            not normalised.isprintable() or max(len(password.encode()), len(normalised.encode())) > 127
+        ):
             raise ValueError("it may have up to 127 bytes, and no control characters")
         return password
 

@@ -59,3 +59,18 @@ class Settings(Checked):
                     f"{host!r} is not a host such as files.intranet, 10.0.0.5:8080 or *.intranet"
                 )
         return tuple(host.lower() for host in hosts)
+
+
+class ServiceSettings(Settings):
+    """What only the service has."""
+
+    retention_days: float = Field(
+        default=30, gt=0, le=36500, description="How long a job is kept once it has ended."
+    )
+    link_seconds: int = Field(default=900, ge=1, le=7 * 86400, description="How long a link works.")
+    sync_seconds: float = Field(default=25, gt=0, description="Time for a call to /render/sync.")
+    public_url: str | None = Field(
+        default=None,
+        pattern="^https?://.",
+        description="Where callers reach the server. Else the Host header.",
+    )

@@ -1,8 +1,12 @@
 """Fetches one address, with a cache for each caller. A redirect is returned, so each hop is checked anew."""
 
+import asyncio
+import contextlib
+import ipaddress
 import re
 import socket
 import time
+from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
 
@@ -20,6 +24,7 @@ _CACHE_BYTES = 256 * limits.MIB
 _LONGEST_CACHED_SECONDS = 3600
 _TRANSIENT_STATUSES = {408, 425, 429, 500, 502, 503, 504}
 _REDIRECTS = {301, 302, 303, 307, 308}
+_NOT_PUBLIC = "it is not a public address; the operator can list the host in allow_hosts"
 _HEADERS = {
     # Font services choose the file format by the browser's name.
     "User-Agent": "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) "
@@ -56,19 +61,35 @@ class Fetcher:
         """Raises `missing_asset` with the reason, or `asset_unavailable` where a retry may help."""
         resource = self.cached(url, caller)
         if resource is None:
-            resource = self._cache[caller, url] = await self._download(url)
+            async with self._request("GET", url) as response:
+                resource = self._cache[caller, url] = await _read(response)
         return resource
+
+    async def post(self, url: str, body: bytes, headers: dict[str, str]) -> None:
+        """Raises unless the answer is a success. A redirect is not followed."""
+        try:
+            async with (
+                asyncio.timeout(limits.ASSET_SECONDS),
+                self._request("POST", url, body, headers) as response,
+            ):
+                if not 200 <= response.status < 300:
+                    raise _unavailable(f"its server answered {response.status}")
+        except TimeoutError:
+            raise _unavailable(f"its server gave no answer for {limits.ASSET_SECONDS} s") from None
 
     async def close(self) -> None:
         while self._sessions:
             await self._sessions.popitem()[1].close()
 
-    async def _download(self, url: str) -> Resource:
+    @contextlib.asynccontextmanager
+    async def _request(
+        self, method: str, url: str, body: bytes | None = None, headers: dict[str, str] | None = None
+    ) -> AsyncIterator["aiohttp.ClientResponse"]:
         # Most documents fetch nothing, and this import takes a fifth of a second.
         import aiohttp
         from yarl import URL
 
-        listed = self._admit(url)
+        listed = self.admit(url)
         if listed not in self._sessions:
             self._sessions[listed] = aiohttp.ClientSession(
                 connector=aiohttp.TCPConnector(limit=0, socket_factory=None if listed else _public_socket),
@@ -80,12 +101,13 @@ class Fetcher:
             )
         try:
             # Left as the browser wrote it, since a signed link breaks when it is quoted again.
-            async with self._sessions[listed].get(URL(url, encoded=True), allow_redirects=False) as response:
-                return await _read(response)
+            address, session = URL(url, encoded=method == "GET"), self._sessions[listed]
+            async with session.request(
+                method, address, data=body, headers=headers, allow_redirects=False
+            ) as response:
+                yield response
         except _NotPublicError:
-            raise _missing(
-                "it is not a public address; the operator can list the host in allow_hosts"
-            ) from None
+            raise _missing(_NOT_PUBLIC) from None
         except TimeoutError:
             raise _unavailable(f"its server gave no answer for {limits.ASSET_SECONDS} s") from None
         except aiohttp.ClientSSLError:
@@ -98,15 +120,21 @@ class Fetcher:
         except (aiohttp.ClientError, OSError) as error:
             raise _unavailable(f"the connection failed ({type(error).__name__})") from None
 
-    def _admit(self, url: str) -> bool:
+    def admit(self, url: str) -> bool:
         """Refuses what the address alone rules out, and tells whether the host is listed."""
-        parts = urlsplit(url)
+        try:
+            parts = urlsplit(url)
+            port = parts.port or (443 if parts.scheme == "https" else 80)
+        except ValueError:
+            raise _missing("it is not a valid address") from None
         if parts.scheme not in ("http", "https") or not parts.hostname:
             raise _missing("only http and https addresses are fetched")
-        port = parts.port or (443 if parts.scheme == "https" else 80)
         listed = is_listed(parts.hostname, port, self._settings.allow_hosts)
         if not listed and not self._settings.public_fetch:
             raise _missing("the operator has turned public_fetch off, and allow_hosts lacks this host")
+        with contextlib.suppress(ValueError):
+            if not listed and not is_public(str(ipaddress.ip_address(parts.hostname))):
+                raise _missing(_NOT_PUBLIC)
         return listed
 
 

@@ -2,6 +2,7 @@
 
 import posixpath
 
+from pagekiln.formats.text import decode
 from pagekiln.model.documents import ENDINGS, Template
 
 
@@ -16,4 +17,6 @@ def find_partial(template: Template, name: str) -> tuple[str, str] | None:
             path = posixpath.normpath(posixpath.join(folder, name.lstrip("/") + ending))
             if (text := template.partials.get(path)) is not None:
                 return path, text
+            if (content := template.assets.get(path)) is not None:
+                return path, decode(content, path)
     return None

@@ -33,9 +33,31 @@ class WorkerPool:
     async def render(self, template: Template, data: bytes, options: Options) -> Html:
         if template.engine == "raw":
             return Html(template.source, options.header, options.footer)
+        settings = bool(options.strict), options.locale, options.timezone
+        job = {
+            "do": "render",
+            "engine": template.engine,
+            "parts": _parts(template, options),
+            "options": settings,
+        }
+        zone = options.timezone if template.engine == "ejs" else None
+        return Html(*await self._ask(job, data, template, zone))
+
+    async def check(self, template: Template, options: Options, schema: str | None) -> None:
+        parts = [] if template.engine == "raw" else [*_parts(template, options), *template.partials.items()]
+        await self._ask(
+            {"do": "check", "engine": template.engine, "parts": parts, "schema": schema}, b"", template
+        )
+
+    async def validate(self, schema: str, data: bytes) -> None:
+        await self._ask({"do": "validate", "schema": schema}, data, Template("", "raw", name="schema"))
+
+    async def _ask(
+        self, job: dict[str, Any], data: bytes, template: Template, zone: str | None = None
+    ) -> Any:
         worker = await self._free.get()
         try:
-            return await worker.render(template, data, options)
+            return await worker.ask(wire.pack(job, data), template, zone)
         finally:
             self._free.put_nowait(worker)
 
@@ -51,10 +73,10 @@ class _Worker:
         self._renders = 0
         self._zone = "UTC"
 
-    async def render(self, template: Template, data: bytes, options: Options) -> Html:
+    async def ask(self, message: bytes, template: Template, zone: str | None) -> Any:
         # JavaScript's Date takes its zone from the process, once.
-        if template.engine == "ejs" and options.timezone != self._zone:
-            self._zone = options.timezone
+        if zone and zone != self._zone:
+            self._zone = zone
             await self.stop()
         if self._process and (self._process.returncode is not None or self._renders >= _RENDERS_PER_WORKER):
             await self.stop()
@@ -62,7 +84,7 @@ class _Worker:
         self._renders += 1
         try:
             async with asyncio.timeout(self._settings.render_seconds):
-                reply = await _converse(process, template, data, options)
+                reply = await _converse(process, message, template)
         except TimeoutError:
             await self.stop()
             raise self._too_slow(template) from None
@@ -77,8 +99,8 @@ class _Worker:
             # The worker is in the middle of a conversation that nobody will finish.
             await self.stop()
             raise
-        if "html" in reply:
-            return Html(*reply["html"])
+        if "result" in reply:
+            return reply["result"]
         if "error" in reply:
             raise PagekilnError(*reply["error"])
         await self.stop()
@@ -119,18 +141,16 @@ class _Worker:
         return PagekilnError("render_memory", message, template.name)
 
 
+def _parts(template: Template, options: Options) -> list[tuple[str, str | None]]:
+    return [(template.name, template.source), ("header", options.header), ("footer", options.footer)]
+
+
 async def _converse(
-    process: asyncio.subprocess.Process, template: Template, data: bytes, options: Options
+    process: asyncio.subprocess.Process, message: bytes, template: Template
 ) -> dict[str, Any]:
     """Sends the job, then answers the worker's requests for partials until it has a result."""
     assert process.stdin
     assert process.stdout
-    job = {
-        "engine": template.engine,
-        "parts": [(template.name, template.source), ("header", options.header), ("footer", options.footer)],
-        "options": (bool(options.strict), options.locale, options.timezone),
-    }
-    message = wire.pack(job, data)
     while True:
         process.stdin.write(message)
         size, _ = wire.SIZES.unpack(await process.stdout.readexactly(wire.SIZES.size))

@@ -25,7 +25,13 @@ def main(seconds: float, memory_mb: int) -> None:
             request, data = wire.read(sys.stdin.buffer)
             # The parent kills at the deadline; this ends a runaway whose parent is gone or stopped.
             signal.setitimer(signal.ITIMER_REAL, seconds + 1)
-            _send({"html": _render(request, data)})
+            _send(
+                {
+                    "result": {"render": _render, "check": _check, "validate": _validate}[request["do"]](
+                        request, data
+                    )
+                }
+            )
         except EOFError:
             return
         except PagekilnError as error:
@@ -44,7 +50,7 @@ def _confine(memory_mb: int) -> None:
 
 
 def _render(request: dict[str, Any], data: bytes) -> list[str | None]:
-    render = load_engine(request["engine"])
+    render = load_engine(request["engine"]).render
     job = Job(data.decode(), functools.cache(_ask_for_partial), *request["options"])
     parts: list[str | None] = []
     for name, text in request["parts"]:
@@ -54,6 +60,22 @@ def _render(request: dict[str, Any], data: bytes) -> list[str | None]:
             raise PagekilnError("too_large", message, name)
         parts.append(html)
     return parts
+
+
+def _check(request: dict[str, Any], _: bytes) -> None:
+    for name, text in request["parts"]:
+        if text is not None:
+            load_engine(request["engine"]).check(Source(name, text))
+    if request["schema"]:
+        from pagekiln.render.schema import check_schema
+
+        check_schema(request["schema"])
+
+
+def _validate(request: dict[str, Any], data: bytes) -> None:
+    from pagekiln.render.schema import check_data
+
+    check_data(request["schema"], data.decode())
 
 
 def _ask_for_partial(name: str) -> Source | None:

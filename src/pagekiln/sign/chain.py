@@ -9,7 +9,7 @@ from cryptography import x509
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.serialization import pkcs7
-from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
+from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID, PublicKeyAlgorithmOID
 
 from pagekiln.errors import PagekilnError
 from pagekiln.model.signer import Signer, SigningKey
@@ -53,6 +53,8 @@ def checked_signer(key: SigningKey, certificates: Sequence[x509.Certificate]) ->
     for certificate in chain:
         _check_dates(certificate)
     check_usage(chain[0])
+    if chain[0].public_key_algorithm_oid == PublicKeyAlgorithmOID.RSASSA_PSS:
+        raise PagekilnError("invalid_key", "the key is only for RSA-PSS; use a plain RSA or an ECDSA key")
     encoded = tuple(each.public_bytes(serialization.Encoding.DER) for each in chain)
     return Signer(key, encoded, name_of(chain[0]), min(each.not_valid_after_utc for each in chain))
 

@@ -112,6 +112,8 @@ def _explained(error: BaseException) -> PagekilnError:
             return PagekilnError("invalid_certificate", f"{cause}; put its root into trust_roots")
         if isinstance(cause, (errors.ValidationError, errors.PathError)):
             return PagekilnError("invalid_certificate", str(cause))
+    if isinstance(causes[-1], SigningError):
+        return PagekilnError("invalid_certificate", f"the document cannot be signed: {causes[-1]}")
     # The message would hold the authority's address, which may hold a password.
     status = getattr(causes[-1], "status", None)
     reason = f"status {status}" if status else type(causes[-1]).__name__

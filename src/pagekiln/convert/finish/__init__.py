@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,6 +39,7 @@ def finish(pdf: pikepdf.Pdf, options: Options, extras: Extras, language: str = "
         attachments.add(pdf, options, extras.invoice_profile)
         if options.is_pdfa:
             archive.add_colour_profile(pdf)
+            archive.keep_links_within_limits(pdf)
         if options.needs_unicode:
             archive.complete_unicode(pdf, options)
         metadata.write(pdf, options, extras.invoice_profile, language)
@@ -47,9 +49,11 @@ def finish(pdf: pikepdf.Pdf, options: Options, extras: Extras, language: str = "
 def _saved(pdf: pikepdf.Pdf, options: Options) -> bytes:
     how: dict[str, Any] = {"stream_decode_level": pikepdf.StreamDecodeLevel.none}
     if password := options.password:
+        # Some readers normalise what is typed and some do not, so either form opens it.
+        normalised = unicodedata.normalize("NFKC", password)
         how = {
             "encryption": pikepdf.Encryption(
-                password, password, allow=pikepdf.Permissions(modify_assembly=True)
+                password, normalised, allow=pikepdf.Permissions(modify_assembly=True)
             )
         }
     elif options.is_pdfa or options.pdfua:

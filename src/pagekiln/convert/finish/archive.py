@@ -1,5 +1,6 @@
 """What PDF/A asks of colours and of text."""
 
+import hashlib
 import re
 import zlib
 from functools import cache
@@ -14,6 +15,9 @@ from pagekiln.model.options import Options
 # Chromium maps a ligature's glyph to U+0000, and gives its letters as ActualText instead.
 _NO_CHARACTER = re.compile(rb"(?m)^(<[0-9A-F]+> )<(?:0000|FEFF|FFFE)>$")
 _PRIVATE_USE = re.compile(rb"(?m)^(?:<[0-9A-F]+> )+<(E[0-9A-F]{3}|F[0-8][0-9A-F]{2}|DB[89A-F][0-9A-F]{5})>$")
+# These fonts also keep the ligatures fi and fl at private-use codes, which Chromium may pick.
+_OLD_LIGATURES = re.compile("Liberation|DejaVu|Arial|Times")
+_LONGEST_NAME, _LONGEST_STRING = 127, 32767
 
 
 def add_colour_profile(pdf: pikepdf.Pdf) -> None:
@@ -24,16 +28,38 @@ def add_colour_profile(pdf: pikepdf.Pdf) -> None:
     pdf.Root.OutputIntents = [intent]
 
 
+def keep_links_within_limits(pdf: pikepdf.Pdf) -> None:
+    def short(name: str) -> Name:
+        return Name(
+            name if len(name.encode()) <= _LONGEST_NAME else "/" + hashlib.sha256(name.encode()).hexdigest()
+        )
+
+    if "/Dests" in pdf.Root:
+        pdf.Root.Dests = pdf.make_indirect(
+            Dictionary({str(short(name)): place for name, place in pdf.Root.Dests.items()})
+        )
+    for link in (link for page in pdf.pages for link in page.obj.get("/Annots", ())):
+        if isinstance(link.get("/Dest"), Name):
+            link.Dest = short(str(link.Dest))
+        elif "/A" in link and len(address := str(link.A.get("/URI"))) > _LONGEST_STRING:
+            raise PagekilnError("not_conformant", f"the link to {address[:60]}… is too long for PDF/A")
+
+
 def complete_unicode(pdf: pikepdf.Pdf, options: Options) -> None:
     for font in _fonts(pdf):
         mapping = font.ToUnicode.read_bytes()
-        _, _, entries = mapping.partition(b"endcodespacerange")
+        head, mark, entries = mapping.partition(b"endcodespacerange")
+        entries = _NO_CHARACTER.sub(rb"\1<FFFD>", entries)
+        if _OLD_LIGATURES.search(str(font.get("/BaseFont"))):
+            entries = re.sub(rb"(?m) <F00([12])>$", rb" <FB0\1>", entries)
         if options.is_pdfa and options.pdfa[1] == "a" and (found := _PRIVATE_USE.search(entries)):
             character = bytes.fromhex(found[1].decode()).decode("utf-16-be", "replace")
             message = f"PDF/A-{options.pdfa} forbids U+{ord(character[0]):04X}, a private-use character"
-            raise PagekilnError("not_conformant", f"{message}; draw icons as SVG, or use level u")
-        if _NO_CHARACTER.search(entries):
-            font.ToUnicode.write(mapping.removesuffix(entries) + _NO_CHARACTER.sub(rb"\1<FFFD>", entries))
+            raise PagekilnError(
+                "not_conformant", f"{message} in the page or stationery; draw icons as SVG, or use level u"
+            )
+        if not mapping.endswith(entries):
+            font.ToUnicode.write(head + mark + entries)
 
 
 def _fonts(pdf: pikepdf.Pdf) -> list[pikepdf.Object]:

@@ -11,13 +11,13 @@ from lxml import etree
 
 from pagekiln.errors import PagekilnError
 
-# By what the guideline's ID says. The first that fits is meant.
+# By the guideline's ID. The last one also takes national rules on top, such as XRechnung's.
 _PROFILES = {
-    ":minimum": "MINIMUM",
-    ":basicwl": "BASIC WL",
-    ":basic": "BASIC",
-    ":extended": "EXTENDED",
-    "urn:cen.eu:en16931:2017": "EN 16931",
+    "urn:factur-x.eu:1p0:minimum": "MINIMUM",
+    "urn:factur-x.eu:1p0:basicwl": "BASIC WL",
+    "urn:cen.eu:en16931:2017#compliant#urn:factur-x.eu:1p0:basic": "BASIC",
+    "urn:cen.eu:en16931:2017#conformant#urn:factur-x.eu:1p0:extended": "EXTENDED",
+    "urn:cen.eu:en16931:2017(#compliant#.+)?": "EN 16931",
 }
 _GUIDELINE = "{*}ExchangedDocumentContext/{*}GuidelineSpecifiedDocumentContextParameter/{*}ID"
 _validating = threading.Lock()
@@ -32,7 +32,7 @@ def profile_of(xml: str) -> str:
     if invoice.getroottree().docinfo.internalDTD is not None:
         raise _invalid("an invoice has no DOCTYPE")
     guideline = (invoice.findtext(_GUIDELINE) or "").strip()
-    profile = next((profile for sign, profile in _PROFILES.items() if sign in guideline), None)
+    profile = next((profile for sign, profile in _PROFILES.items() if re.fullmatch(sign, guideline)), None)
     if not profile:
         raise _invalid("it is not a CrossIndustryInvoice that names a Factur-X profile as its guideline")
     with _validating:

@@ -3,7 +3,7 @@
 from typing import Any
 
 import pikepdf
-from pikepdf import Array, Dictionary, Name, NumberTree, Rectangle
+from pikepdf import Array, Dictionary, Name, Rectangle
 
 from pagekiln.convert.finish import layers, tags
 from pagekiln.errors import PagekilnError
@@ -21,7 +21,7 @@ def add(pdf: pikepdf.Pdf, stamp: pikepdf.Pdf | None, places: list[tuple[pikepdf.
         if not places:
             raise PagekilnError(
                 "invalid_request",
-                f"the signature has no place; give a link to {_PLACEHOLDER} a size, on a page that is printed",
+                f"the signature has no place; give a link to {_PLACEHOLDER} a size, on a printed page",
             )
         page, area = places[-1]
         form = layers.as_form(pdf, stamp.pages[0])
@@ -36,7 +36,7 @@ def add(pdf: pikepdf.Pdf, stamp: pikepdf.Pdf | None, places: list[tuple[pikepdf.
     page.obj.Annots = Array([*page.obj.get("/Annots", ()), widget])
     pdf.Root.AcroForm = pdf.make_indirect(Dictionary(Fields=[widget], SigFlags=3))
     if "/StructTreeRoot" in pdf.Root:
-        _tag(pdf, page, widget)
+        tags.tag_annotation(pdf, page, widget, Name.Form)
 
 
 def take_placeholders(pdf: pikepdf.Pdf) -> list[tuple[pikepdf.Page, Rectangle]]:
@@ -47,13 +47,3 @@ def take_placeholders(pdf: pikepdf.Pdf) -> list[tuple[pikepdf.Page, Rectangle]]:
             page.obj.Annots = Array(link for link in links if link not in found)
             places += [(page, Rectangle(link.Rect)) for link in found]
     return places
-
-
-def _tag(pdf: pikepdf.Pdf, page: pikepdf.Page, widget: Any) -> None:
-    root = pdf.Root.StructTreeRoot
-    form = tags.new_element(pdf, Name.Form, root.K, [Dictionary(Type=Name.OBJR, Obj=widget, Pg=page.obj)])
-    root.K.K = Array([*tags.kids(root.K), form])
-    widget.StructParent = key = int(root.ParentTreeNextKey)
-    root.ParentTreeNextKey = key + 1
-    NumberTree(root.ParentTree)[key] = form
-    page.obj.Tabs = Name.S

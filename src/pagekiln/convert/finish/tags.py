@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 import pikepdf
-from pikepdf import Array, Dictionary, Name
+from pikepdf import Array, Dictionary, Name, NumberTree
 
 from pagekiln.errors import PagekilnError
+from pagekiln.model.finishing import LANGUAGE_TAG
 from pagekiln.model.options import Options
 
 _STANDARD = re.compile(
@@ -15,6 +16,7 @@ _STANDARD = re.compile(
     "|T[RHD]|THead|TBody|TFoot|Span|Quote|Note|Reference|BibEntry|Code|Link|Annot|Ruby|R[BTP]|Figure|Formula|Form)"
 )
 _INLINE = ("/Strong", "/Em", "/Sub")
+_PARENTS = {"/LI": ("/L",), "/TR": ("/Table", "/THead", "/TBody", "/TFoot"), "/TD": ("/TR",), "/TH": ("/TR",)}
 
 
 def kids(element: Any) -> list[Any]:
@@ -30,6 +32,18 @@ def new_element(pdf: pikepdf.Pdf, role: Name, parent: Any, children: list[Any]) 
     return pdf.make_indirect(Dictionary(Type=Name.StructElem, S=role, P=parent, K=Array(children)))
 
 
+def tag_annotation(pdf: pikepdf.Pdf, page: pikepdf.Page, annotation: Any, role: Name) -> None:
+    root = pdf.Root.StructTreeRoot
+    element = new_element(pdf, role, root.K, [Dictionary(Type=Name.OBJR, Obj=annotation, Pg=page.obj)])
+    if not isinstance(root.K.get("/K"), Array):
+        root.K.K = Array(kids(root.K))
+    root.K.K.append(element)
+    annotation.StructParent = key = int(root.ParentTreeNextKey)
+    root.ParentTreeNextKey = key + 1
+    NumberTree(root.ParentTree)[key] = element
+    page.obj.Tabs = Name.S
+
+
 def repair(pdf: pikepdf.Pdf, options: Options) -> None:
     if "/StructTreeRoot" not in pdf.Root:
         if options.is_accessible:
@@ -37,10 +51,18 @@ def repair(pdf: pikepdf.Pdf, options: Options) -> None:
         return
     annotations = _describe_links(pdf)
     roles: dict[str, Name] = {}
+    level = 0
     for element in _walk(pdf.Root.StructTreeRoot):
         role = str(element.S)
-        if role == "/LI" and element.P.S != Name.L:
+        if "/Lang" in element:
+            language = str(element.Lang).strip().replace("_", "-")
+            element.Lang = language if re.match(LANGUAGE_TAG, language) else "und"
+        if role in _PARENTS and str(element.P.S) not in _PARENTS[role]:
             element.S = Name.Div
+        elif re.fullmatch("/H[1-6]", role):
+            # The heading above it may be hidden, or on a page that was left out.
+            level = min(int(role[2]), level + 1)
+            element.S = Name(f"/H{level}") if options.pdfua else element.S
         elif role == "/LI":
             _give_body(pdf, element)
         elif role == "/L":
@@ -62,18 +84,29 @@ def repair(pdf: pikepdf.Pdf, options: Options) -> None:
 
 def _walk(root: Any) -> Iterator[Any]:
     """An element's children are read after it has been mended."""
-    waiting = elements(root)
+    waiting = elements(root)[::-1]
     while waiting:
         yield (element := waiting.pop())
-        waiting += elements(element)
+        waiting += elements(element)[::-1]
 
 
 def _describe_links(pdf: pikepdf.Pdf) -> set[tuple[int, int]]:
-    annotations = [annotation for page in pdf.pages for annotation in page.obj.get("/Annots", ())]
-    for link in annotations:
+    annotations = [(page, annotation) for page in pdf.pages for annotation in page.obj.get("/Annots", ())]
+    owners = NumberTree(pdf.Root.StructTreeRoot.ParentTree)
+    for page, link in annotations:
+        owner = owners.get(int(link.StructParent)) if "/StructParent" in link else None
+        # Chromium tags no link in a footer or a picture, and one with a role as that role.
+        if link.Subtype == Name.Link and (owner is None or Name.Link != owner.S):
+            if owner is not None:
+                owner.K = Array(
+                    kid
+                    for kid in kids(owner)
+                    if not (isinstance(kid, Dictionary) and kid.get("/Obj") == link)
+                )
+            tag_annotation(pdf, page, link, Name.Link)
         if link.Subtype == Name.Link and "/Contents" not in link:
             link.Contents = str(link.A.URI) if "/A" in link else "#" + str(link.get("/Dest", "")).lstrip("/")
-    return {annotation.objgen for annotation in annotations}
+    return {annotation.objgen for _, annotation in annotations}
 
 
 def _is_dropped(kid: Any, annotations: set[tuple[int, int]]) -> bool:

@@ -40,7 +40,10 @@ page.makeRoomForSignature = () => {
   if (document.querySelector('a[href="pagekiln:signature"]')) return;
   const place = Object.assign(document.createElement("a"), { href: "pagekiln:signature" });
   place.style.cssText = "all:initial;display:block;clear:both;break-inside:avoid;width:min(56mm,100%);height:16mm;margin:6mm 0 0 auto";
-  document.body?.append(place);
+  document.documentElement.append(place);
+  const placed = [...document.querySelectorAll("body *")].filter((element) => getComputedStyle(element).position === "absolute");
+  const overlap = placed.reduce((most, element) => Math.max(most, element.getBoundingClientRect().bottom), 0) - place.getBoundingClientRect().top;
+  if (overlap > -23) place.style.marginTop = `calc(12mm + ${overlap}px)`;
 };
 
 // The page's own ground, and white wrappers around all of its content, would hide the stationery.

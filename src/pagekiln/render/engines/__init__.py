@@ -1,9 +1,8 @@
-"""One module an engine, named after it, with one function: `render(source, job) -> str`."""
+"""One module an engine, named after it, that has the two functions of `Engine`."""
 
 import importlib
 import posixpath
-from collections.abc import Callable
-from typing import cast
+from typing import Protocol, cast
 
 from pagekiln.render.job import Job, Source
 
@@ -11,8 +10,18 @@ CACHED_SOURCE_CHARACTERS = 8_000_000
 """Each engine keeps compiled templates until their sources add up to this."""
 
 
-def load_engine(name: str) -> Callable[[Source, Job], str]:
-    return cast("Callable[[Source, Job], str]", importlib.import_module(f"{__name__}.{name}").render)
+NO_DATA = Job("{}", lambda _: None, False, "en-US", "UTC")
+
+
+class Engine(Protocol):
+    def render(self, source: Source, job: Job) -> str: ...
+
+    def check(self, source: Source) -> None:
+        """Compiles it without running it."""
+
+
+def load_engine(name: str) -> Engine:
+    return cast("Engine", importlib.import_module(f"{__name__}.{name}"))
 
 
 def anchored(name: str, includer: str) -> str:

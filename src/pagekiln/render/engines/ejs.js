@@ -61,7 +61,7 @@ function checkPrints(json) {
   };
 }
 
-function render([name, text], json, strict, locale) {
+function render([name, text], json, strict, locale, onlyCompile) {
   const offerBareNames = offerHelpers(strict);
   const { compile } = ejs.Template.prototype;
   ejs.Template.prototype.compile = function () {
@@ -92,7 +92,8 @@ function render([name, text], json, strict, locale) {
     if (strict) checkPrints(json);
     const data = parseData(json);
     const isObject = typeof data === "object" && !Array.isArray(data);
-    return { html: ejs.compile(text, options)(isObject ? data : { data }).toWellFormed() };
+    const template = ejs.compile(text, options);
+    return { html: onlyCompile ? "" : template(isObject ? data : { data }).toWellFormed() };
   } catch (error) {
     const message = String(error?.message ?? error);
     if (/(Invalid string length|Array buffer allocation failed)$/.test(message)) return { outOfMemory: true };

@@ -9,7 +9,7 @@ from functools import partial
 from py_mini_racer import JSEvalException
 
 from pagekiln.errors import PagekilnError
-from pagekiln.render.engines import bridge
+from pagekiln.render.engines import NO_DATA, bridge
 from pagekiln.render.engines.v8 import V8, shipped
 from pagekiln.render.helpers import HELPERS, TESTS
 from pagekiln.render.job import Job, Source
@@ -30,9 +30,15 @@ _SCRIPT = "\n".join(
 )
 
 
-def render(source: Source, job: Job) -> str:
+def check(source: Source) -> None:
+    render(source, NO_DATA, only_compile=True)
+
+
+def render(source: Source, job: Job, only_compile: bool = False) -> str:
     with closing(V8(_SCRIPT)) as v8:
-        reply = v8.call(partial(bridge.answer, job), "render", source, job.data, job.strict, job.locale)
+        reply = v8.call(
+            partial(bridge.answer, job), "render", source, job.data, job.strict, job.locale, only_compile
+        )
         if "html" in reply:
             return str(reply["html"])
         message, file, line = str(reply.get("error")), source.name, None

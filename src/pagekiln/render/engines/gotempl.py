@@ -5,7 +5,7 @@ import re
 from importlib.resources import files
 
 from pagekiln.errors import PagekilnError
-from pagekiln.render.engines import CACHED_SOURCE_CHARACTERS, bridge
+from pagekiln.render.engines import CACHED_SOURCE_CHARACTERS, NO_DATA, bridge
 from pagekiln.render.engines.v8 import V8, shipped
 from pagekiln.render.helpers import HELPERS, TESTS
 from pagekiln.render.job import Job, Source
@@ -16,7 +16,11 @@ _SETUP = json.dumps({"Helpers": list(HELPERS), "Tests": TESTS, "CacheLimit": CAC
 _v8 = V8(shipped("engines/gotempl.js"))
 
 
-def render(source: Source, job: Job) -> str:
+def check(source: Source) -> None:
+    render(source, NO_DATA, only_compile=True)
+
+
+def render(source: Source, job: Job, only_compile: bool = False) -> str:
     result = b""
 
     def answer(question: bytes) -> bytes:
@@ -28,7 +32,9 @@ def render(source: Source, job: Job) -> str:
             case b"setup":
                 return _SETUP.encode()
             case b"template":
-                return f"{int(job.strict)}{source.name}\0{source.text}".encode(errors="replace")
+                return f"{2 if only_compile else int(job.strict)}{source.name}\0{source.text}".encode(
+                    errors="replace"
+                )
             case b"data":
                 return job.data.encode()
         if question.startswith(b"="):

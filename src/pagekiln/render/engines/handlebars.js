@@ -155,7 +155,7 @@ function compile([file, text], strict) {
   return compiled.get(key);
 }
 
-function render(source, data, strict) {
+function render(source, data, strict, onlyCompile) {
   const found = new Map();
   const { resolvePartial } = Handlebars.VM;
   try {
@@ -169,6 +169,7 @@ function render(source, data, strict) {
       }
       return found.get(name);
     };
+    if (onlyCompile) return Handlebars.precompile(source[1]), { html: "" };
     const access = { allowProtoPropertiesByDefault: false, allowProtoMethodsByDefault: false };
     return { html: compile(source, strict)(parseData(data), access) };
   } catch (error) {

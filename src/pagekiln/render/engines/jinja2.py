@@ -123,6 +123,13 @@ def render(source: Source, job: Job) -> str:
         raise _explained(error, source) from None
 
 
+def check(source: Source) -> None:
+    try:
+        _template(_SANDBOXES[False], source)
+    except (TemplateError, RecursionError, SyntaxError) as error:
+        raise _explained(error, source) from None
+
+
 def _template(environment: Environment, source: Source) -> Template:
     entry = _compiled.get(source)
     if entry is None:

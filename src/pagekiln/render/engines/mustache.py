@@ -43,6 +43,10 @@ def render(source: Source, job: Job) -> str:
     return "".join(output)
 
 
+def check(source: Source) -> None:
+    _parse(source)
+
+
 def _write(nodes: list[str | _Tag], scopes: list[Any], file: str, job: Job, output: list[str]) -> None:
     for node in nodes:
         if isinstance(node, str):

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"runtime/debug"
 	"strings"
+	plain "text/template"
 	"unsafe"
 )
 
@@ -45,7 +46,13 @@ func render() {
 }
 
 func execute(output *bytes.Buffer) error {
-	main, err := compiled(string(ask([]byte("template"))))
+	request := string(ask([]byte("template")))
+	// 2 in the place of strict asks only whether it parses.
+	if path, text, _ := strings.Cut(request[1:], "\x00"); request[0] == '2' {
+		_, err := plain.New(path).Funcs(functions()).Parse(text)
+		return err
+	}
+	main, err := compiled(request)
 	if err != nil {
 		return err
 	}

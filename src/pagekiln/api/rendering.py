@@ -1,0 +1,74 @@
+"""The handlers that make documents."""
+
+import asyncio
+import hashlib
+import json
+
+from aws_lambda_powertools.event_handler import Response
+
+from pagekiln.api.call import Call
+from pagekiln.errors import PagekilnError
+from pagekiln.model.requests import RenderRequest
+from pagekiln.model.views import JobView, Upload
+
+# Proxies refuse long headers.
+_WARNINGS_HEADER_BYTES = 3500
+_LONGEST_KEY = 255
+
+
+async def render_sync(call: Call) -> Response[bytes]:
+    service = call.service
+    job_id, pdf = await service.render_now(call.caller, await _request(call))
+    headers = {"X-Pagekiln-Pages": str(pdf.pages), "X-Pagekiln-Id": job_id}
+    if pdf.warnings:
+        headers["X-Pagekiln-Warnings"] = _as_header(pdf.warnings)
+    if len(pdf.content) <= service.ports.inline_bytes:
+        return Response(200, "application/pdf", pdf.content, headers)
+    name, blobs = f"scratch/{job_id}.pdf", service.ports.blobs
+    await asyncio.to_thread(blobs.put, name, pdf.content)
+    link = call.absolute(blobs.link(name, service.settings.link_seconds, f"{job_id}.pdf"))
+    return Response(303, None, b"", headers | {"Location": link})
+
+
+async def render_async(call: Call) -> JobView:
+    key = call.event.headers.get("idempotency-key")
+    if key is not None and not 0 < len(key) <= _LONGEST_KEY:
+        raise PagekilnError(
+            "invalid_request", f"Idempotency-Key: it must have 1 to {_LONGEST_KEY} characters"
+        )
+    request = await _request(call)
+    job = await call.service.submit(call.caller, request, key, _fingerprint(request) if key else "")
+    return call.service.jobs.view(job, call.absolute)
+
+
+async def new_upload(call: Call) -> Upload:
+    upload = call.service.intake.new_upload(call.caller, call.service.settings.link_seconds)
+    return upload.model_copy(update={"upload_url": call.absolute(upload.upload_url)})
+
+
+async def _request(call: Call) -> RenderRequest:
+    request = RenderRequest.model_validate(await call.json())
+    if request.upload_id:
+        raise PagekilnError("invalid_request", "upload_id: send just the one that POST /uploads gave")
+    return request
+
+
+def _fingerprint(request: RenderRequest) -> str:
+    """The same for the same request, however its JSON was spaced and ordered, and whether it was uploaded."""
+    fields = request.model_dump(exclude_defaults=True, exclude={"data"}) | {"data": request.data}
+    try:
+        return hashlib.sha256(json.dumps(fields, sort_keys=True, default=repr).encode()).hexdigest()
+    except RecursionError:
+        raise PagekilnError("too_large", "the data is nested too deeply") from None
+
+
+def _as_header(warnings: tuple[str, ...]) -> str:
+    """JSON escapes whatever a header could not hold."""
+    count = len(warnings)
+    while len(text := json.dumps(warnings[:count])) > _WARNINGS_HEADER_BYTES:
+        count -= 1
+    return (
+        text
+        if count == len(warnings)
+        else json.dumps([*warnings[:count], f"and {len(warnings) - count} more"])
+    )

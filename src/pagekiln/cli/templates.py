@@ -1,0 +1,107 @@
+"""pagekiln templates"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pagekiln.cli.document_flags import option_flags, options_from
+from pagekiln.cli.flags import PATH
+from pagekiln.errors import PagekilnError
+from pagekiln.local.files import load_data, load_template
+from pagekiln.model.documents import ENDINGS, Engine
+
+_SERVER = click.option(
+    "--server",
+    envvar="PAGEKILN_SERVER",
+    default="http://127.0.0.1:8080",
+    show_default=True,
+    help="The API's address.",
+)
+
+
+@click.group()
+def templates() -> None:
+    """A server's stored templates. The key is PAGEKILN_API_KEY."""
+
+
+@templates.command()
+@click.argument("place", metavar="DIR", type=PATH)
+@_SERVER
+@click.option("--name", help="Else the folder's name. A name that is stored gets its next version.")
+@click.option("--engine", type=click.Choice(list(ENDINGS)), help="Else the template's ending decides.")
+@click.option("--root", type=PATH, help="The folder of partials and assets. Else the template's own.")
+@click.option("--schema", type=PATH, help="A JSON Schema for the data. Else schema.json beside the template.")
+@click.option("--signing-required", is_flag=True, help="Sign every document.")
+@click.option("--certificate-id", help="Sign every document with this certificate.")
+@option_flags
+def push(
+    place: Path,
+    server: str,
+    name: str | None,
+    engine: Engine | None,
+    root: Path | None,
+    schema: Path | None,
+    **flags: Any,
+) -> None:
+    """Store the template in DIR with its partials and assets. If DIR holds several, name the file instead."""
+    from pagekiln.client import Client
+
+    file = _main_template(place, [flags["header"], flags["footer"]]) if place.is_dir() else place
+    if not schema and (beside := file.with_name("schema.json")).exists():
+        schema = beside
+    with Client(server) as client:
+        stored = client.push(
+            load_template(file, engine, root),
+            options_from(flags),
+            name=name or (place.resolve().name if place.is_dir() else file.name.partition(".")[0]),
+            schema=schema and load_data(schema),
+            signing_required=flags["signing_required"],
+            certificate_id=flags["certificate_id"],
+        )
+    click.echo(f"{stored.name}: version {stored.version}", err=True)
+    click.echo(stored.template_id)
+
+
+@templates.command("list")
+@_SERVER
+def list_(server: str) -> None:
+    """Print each template's id, version and name."""
+    from pagekiln.client import Client
+
+    with Client(server) as client:
+        for stored in client.templates():
+            click.echo(f"{stored.template_id}\t{stored.version}\t{stored.name or ''}")
+
+
+@templates.command()
+@click.argument("template_id")
+@_SERVER
+def delete(template_id: str, server: str) -> None:
+    """Delete a template and all its versions."""
+    from pagekiln.client import Client
+
+    with Client(server) as client:
+        client.call("DELETE", f"/templates/{template_id}")
+
+
+def _main_template(folder: Path, others: list[Path | None]) -> Path:
+    taken = [other.resolve() for other in others if other]
+    files = [
+        file for file in sorted(folder.iterdir()) if file.name[0] not in "._" and file.resolve() not in taken
+    ]
+    kinds = {
+        file: engine
+        for file in files
+        for engine, endings in ENDINGS.items()
+        if file.suffix.lower() in endings
+    }
+    found = [file for file, engine in kinds.items() if engine != "raw"] or list(kinds)
+    if len(found) != 1:
+        what = (
+            f"several templates ({', '.join(file.name for file in found[:5])}); name one"
+            if found
+            else "no template"
+        )
+        raise PagekilnError("file_error", f"it holds {what}", str(folder))
+    return found[0]

@@ -1,0 +1,207 @@
+"""A client for the HTTP API. It retries, polls and uploads by itself."""
+
+import json
+import os
+import secrets
+import time
+from collections.abc import Iterator
+from typing import Any, Self, cast, get_args
+
+import urllib3
+
+from pagekiln.errors import Code, PagekilnError
+from pagekiln.formats.data import dump_json
+from pagekiln.local.files import StrPath, load_template
+from pagekiln.model import limits
+from pagekiln.model.bundle import Bundle
+from pagekiln.model.documents import Pdf, Template
+from pagekiln.model.options import Options
+from pagekiln.model.views import Failure, JobInfo, JobView, TemplateInfo
+
+# Lambda takes 6 MB, in base64.
+_INLINE_BYTES = 4 * limits.MIB
+_RETRY = urllib3.Retry(
+    7,
+    redirect=False,
+    allowed_methods=None,
+    status_forcelist=(429, 502, 503, 504),
+    backoff_factor=0.25,
+    backoff_jitter=0.25,
+    raise_on_status=False,
+    raise_on_redirect=False,
+)
+Source = Template | TemplateInfo | StrPath
+
+
+class Client:
+    """Share one between threads. Without `api_key`, `PAGEKILN_API_KEY` is used.
+
+    Where a template is asked for, give a `Template`, a path, or a stored template's id as `template_id`.
+    """
+
+    def __init__(self, url: str, api_key: str | None = None) -> None:
+        if not url.startswith(("http://", "https://")):
+            raise PagekilnError(
+                "invalid_request", f"{url[:100]!r} is not an address such as http://127.0.0.1:8080"
+            )
+        self._url = url.rstrip("/")
+        self._key = (api_key or os.environ.get("PAGEKILN_API_KEY", "")).strip()
+        timeout = urllib3.Timeout(connect=10, read=120)
+        self._http = urllib3.PoolManager(maxsize=16, timeout=timeout, retries=_RETRY)
+
+    def render(
+        self,
+        template: Source | None = None,
+        data: object = None,
+        options: Options | None = None,
+        **fields: Any,
+    ) -> Pdf:
+        """A document that is too slow for one call becomes a job. `fields` are the request's others."""
+        body = _render_body(template, data, options, fields)
+        try:
+            response = self._post("/render/sync", body)
+        except PagekilnError as error:
+            if error.code != "use_async":
+                raise
+            return self.result(self._submit(body, None).job_id)
+        content = (
+            self._send("GET", response.headers["Location"]).data if response.status == 303 else response.data
+        )
+        warnings = json.loads(response.headers.get("X-Pagekiln-Warnings", "[]"))
+        if "X-Pagekiln-Pages" not in response.headers:
+            raise _not_pagekiln(response.status)
+        return Pdf(content, int(response.headers["X-Pagekiln-Pages"]), tuple(warnings))
+
+    def submit(
+        self,
+        template: Source | None = None,
+        data: object = None,
+        options: Options | None = None,
+        idempotency_key: str | None = None,
+        **fields: Any,
+    ) -> JobView:
+        """Starts a job. Its own retries never start a second one."""
+        return self._submit(_render_body(template, data, options, fields), idempotency_key)
+
+    def job(self, job_id: str) -> JobView:
+        return JobView.model_validate(self.call("GET", f"/jobs/{job_id}"))
+
+    def wait(self, job_id: str, timeout: float | None = None) -> JobView:
+        """Until it has completed or failed. Raises `TimeoutError` after `timeout` seconds."""
+        start = time.monotonic()
+        while (job := self.job(job_id)).status not in ("completed", "failed"):
+            waited = time.monotonic() - start
+            if timeout is not None and waited > timeout:
+                raise TimeoutError(f"{job_id} is still {job.status}")
+            time.sleep(min(0.05 + waited / 5, 5))
+        return job
+
+    def result(self, job_id: str, timeout: float | None = None) -> Pdf:
+        """Waits for the job, and gives its PDF or raises its error."""
+        job = self.wait(job_id, timeout)
+        if job.error:
+            raise _error(job.error)
+        return Pdf(self._send("GET", job.download_url or "").data, job.pages or 0, job.warnings)
+
+    def jobs(self) -> Iterator[JobInfo]:
+        return map(JobInfo.model_validate, self._items("/jobs"))
+
+    def templates(self) -> Iterator[TemplateInfo]:
+        return map(TemplateInfo.model_validate, self._items("/templates"))
+
+    def push(
+        self, template: Template | StrPath, options: Options | None = None, **fields: Any
+    ) -> TemplateInfo:
+        """Stores a template, or the next version of the one with this `name`."""
+        return TemplateInfo.model_validate(_json(self._post("/templates", _body(template, options, fields))))
+
+    def call(self, method: str, path: str) -> Any:
+        """Any route that takes no body."""
+        response = self._send(method, self._url + path, headers={"X-API-Key": self._key})
+        return None if response.status == 204 else _json(response)
+
+    def close(self) -> None:
+        self._http.clear()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _submit(self, body: bytes, key: str | None) -> JobView:
+        response = self._post("/render/async", body, {"Idempotency-Key": key or secrets.token_hex(16)})
+        return JobView.model_validate(_json(response))
+
+    def _items(self, path: str) -> Iterator[Any]:
+        page = self.call("GET", path)
+        yield from page["items"]
+        while page["next"]:
+            page = self.call("GET", f"{path}?after={page['next']}")
+            yield from page["items"]
+
+    def _post(
+        self, path: str, body: bytes, headers: dict[str, str] | None = None
+    ) -> urllib3.BaseHTTPResponse:
+        if len(body) > limits.INPUT_BYTES:
+            raise PagekilnError("too_large", f"the request is larger than {limits.mib(limits.INPUT_BYTES)}")
+        if len(body) > _INLINE_BYTES:
+            upload = self.call("POST", "/uploads")
+            self._send("PUT", upload["upload_url"], body)
+            body = dump_json({"upload_id": upload["upload_id"]})
+        own = {"X-API-Key": self._key, "Content-Type": "application/json"}
+        return self._send("POST", self._url + path, body, own | (headers or {}))
+
+    def _send(
+        self, method: str, url: str, body: bytes | None = None, headers: dict[str, str] | None = None
+    ) -> urllib3.BaseHTTPResponse:
+        try:
+            # A redirect would take the key to another host.
+            response = self._http.request(method, url, body=body, headers=headers, redirect=False)
+        except urllib3.exceptions.HTTPError as error:
+            cause = type(getattr(error, "reason", error)).__name__
+            raise PagekilnError(
+                "server_unavailable", f"{url.partition('?')[0]} cannot be reached ({cause})"
+            ) from None
+        if response.status < 300 or response.status == 303:
+            return response
+        if response.headers.get("Content-Type", "").startswith("application/problem+json"):
+            raise _error(Failure.model_validate(_json(response)))
+        raise _not_pagekiln(response.status)
+
+
+def _render_body(
+    template: Source | None, data: object, options: Options | None, fields: dict[str, Any]
+) -> bytes:
+    if isinstance(template, TemplateInfo):
+        fields = {"template_id": template.template_id, "template_version": template.version} | fields
+        template = None
+    return _body(template, options, fields | {"data": data})
+
+
+def _body(template: Template | StrPath | None, options: Options | None, fields: dict[str, Any]) -> bytes:
+    if template is not None:
+        loaded = template if isinstance(template, Template) else load_template(template)
+        fields = Bundle.of(loaded).model_dump(mode="json") | fields
+    chosen = Options.model_validate(options or {}).model_dump(mode="json", exclude_unset=True)
+    return dump_json(
+        {name: value for name, value in fields.items() if value is not None} | {"options": chosen}
+    )
+
+
+def _json(response: urllib3.BaseHTTPResponse) -> Any:
+    try:
+        return response.json()
+    except ValueError:
+        raise _not_pagekiln(response.status) from None
+
+
+def _not_pagekiln(status: int) -> PagekilnError:
+    code: Code = "server_unavailable" if status == 429 or status >= 500 else "invalid_request"
+    return PagekilnError(code, f"the server answered {status}, and not as pagekiln does; check the address")
+
+
+def _error(failure: Failure) -> PagekilnError:
+    code = cast("Code", failure.code if failure.code in get_args(Code) else "internal_error")
+    place = str(PagekilnError(code, "", failure.file, failure.line))
+    return PagekilnError(code, failure.detail.removeprefix(place), failure.file, failure.line)

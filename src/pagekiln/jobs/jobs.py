@@ -1,0 +1,144 @@
+"""Accepts, shows and ends jobs."""
+
+import contextlib
+import hashlib
+import secrets
+from collections.abc import Callable, Iterator
+from datetime import datetime, timedelta
+
+from pagekiln.errors import PagekilnError
+from pagekiln.jobs import outcomes
+from pagekiln.jobs.job import GRACE, Job, Snapshot
+from pagekiln.jobs.pipeline import Task
+from pagekiln.jobs.stored import Stored, Table, now, write_blob
+from pagekiln.jobs.templates import Version
+from pagekiln.model.bundle import Bundle
+from pagekiln.model.settings import ServiceSettings
+from pagekiln.model.views import Failure, JobView
+from pagekiln.ports import Blobs, Meter, Records, Tally, Workflow
+
+_KEY_LIFE = timedelta(days=1)
+
+
+class Claim(Stored):
+    """The job that an Idempotency-Key stands for."""
+
+    job_id: str
+    fingerprint: str
+    expires_at: datetime
+
+    def due(self) -> float:
+        return self.expires_at.timestamp()
+
+
+class Jobs:
+    def __init__(
+        self, records: Records, blobs: Blobs, workflow: Workflow, meter: Meter, settings: ServiceSettings
+    ) -> None:
+        self._table, self._claims = Table(records, Job), Table(records, Claim)
+        self._blobs, self._workflow, self._meter, self._settings = blobs, workflow, meter, settings
+
+    def claimed(self, caller: str, key: str, fingerprint: str, job_id: str | None = None) -> str | None:
+        """The job that has this key. If none has, `job_id` takes it."""
+        place = f"claims/{caller}", hashlib.sha256(key.encode()).hexdigest()
+        if job_id:
+            self._claims.add(
+                *place, Claim(job_id=job_id, fingerprint=fingerprint, expires_at=now() + _KEY_LIFE)
+            )
+        claim = self._claims.get(*place)
+        if claim and claim.fingerprint != fingerprint:
+            raise PagekilnError("idempotency_conflict", "this Idempotency-Key was used with another request")
+        return claim.job_id if claim else None
+
+    def submit(self, task: Task, version: Version | None, webhook_url: str | None) -> Job:
+        job = Job(
+            job_id=task.job_id,
+            caller=task.caller,
+            status="queued",
+            created_at=now(),
+            look_at=now() + GRACE,
+            template_id=version.template_id if version else None,
+            template_version=version.version if version else None,
+            certificate_id=task.signer.certificate_id if task.signer else None,
+            has_password=bool(task.options.password),
+            input=f"jobs/{task.caller}/{task.job_id}/input-{secrets.token_hex(6)}.json",
+            webhook_url=webhook_url,
+            webhook="pending" if webhook_url else None,
+        )
+        bundle, blob = (None, version.blob) if version else (Bundle.of(task.template), None)
+        write_blob(
+            self._blobs,
+            job.input,
+            Snapshot(bundle=bundle, template_blob=blob, data=task.data.decode(), options=task.options),
+        )
+        # The same request, sent twice, may get there first. Or the store writes it and loses its answer.
+        added = self._table.add(*job.place, job)
+        if not added and (first := self.get(job.caller, job.job_id)).input != job.input:
+            self._blobs.delete(job.input)
+            return first
+        # The job is accepted now, and the sweep starts what this fails to.
+        with contextlib.suppress(PagekilnError):
+            self._workflow.start(job.caller, job.job_id)
+        return job
+
+    def find(self, caller: str, job_id: str) -> Job | None:
+        return self._table.get(f"jobs/{caller}", job_id)
+
+    def get(self, caller: str, job_id: str) -> Job:
+        job = self.find(caller, job_id)
+        if not job or job.expired:
+            raise PagekilnError("not_found", f"you have no job {job_id}, or it has expired")
+        return job
+
+    def each(self, caller: str, after: str) -> Iterator[Job]:
+        return (job for job in self._table.each(f"jobs/{caller}", after) if not job.expired)
+
+    def view(self, job: Job, absolute: Callable[[str], str]) -> JobView:
+        left = (job.expires_at - now()).total_seconds() if job.expires_at else self._settings.link_seconds
+        seconds = max(int(min(self._settings.link_seconds, left)), 1)
+        view = JobView.model_validate(job.model_dump())
+        if job.status == "completed" and job.pdf:
+            view.download_url = absolute(self._blobs.link(job.pdf, seconds, job.job_id + ".pdf"))
+        if job.has_html and not job.has_password:
+            view.html_url = absolute(self._blobs.link(job.html, seconds, job.job_id + ".html"))
+        return view
+
+    def change(self, job: Job, edit: Callable[[Job], Job | None]) -> Job | None:
+        return self._table.change(*job.place, lambda found: edit(found) if found else None)
+
+    def complete(self, job: Job, pdf: str, pages: int, warnings: tuple[str, ...]) -> None:
+        tally = Tally(job.caller, f"{now():%Y-%m-%d}", pages)
+        if ended := self._end(
+            job, tally, status="completed", pdf=pdf, pages=pages, warnings=warnings, error=None
+        ):
+            seconds = (now() - ended.created_at).total_seconds()
+            outcomes.completed(self._meter, "async", job.caller, job.job_id, pages, seconds)
+
+    def fail(self, job: Job, error: Failure) -> None:
+        if self._end(job, None, status="failed", pdf=None, pages=None, error=error):
+            outcomes.failed(self._meter, "async", job.caller, job.job_id, error.code)
+
+    def cancel(self, caller: str, job_id: str) -> Job:
+        self.fail(self.get(caller, job_id), Failure(code="cancelled", detail="its caller cancelled it"))
+        self.tidy(job := self.get(caller, job_id))
+        return job
+
+    def remove(self, job: Job) -> None:
+        # The record goes last, so that what is left of the files can still be found.
+        self.change(job, lambda found: found.but(expires_at=now(), look_at=now()))
+        for name, _ in list(self._blobs.each(job.folder)):
+            self._blobs.delete(name)
+        self._table.delete(*job.place)
+
+    def tidy(self, job: Job) -> None:
+        for name in {name for name, _ in self._blobs.each(job.folder)} - job.files_kept():
+            self._blobs.delete(name)
+
+    def _end(self, job: Job, tally: Tally | None, **changes: object) -> Job | None:
+        def end(found: Job | None) -> Job | None:
+            if not found or found.ended:
+                return None
+            expires_at = now() + timedelta(self._settings.retention_days)
+            return found.but(completed_at=now(), expires_at=expires_at, look_at=now() + GRACE, **changes)
+
+        return self._table.change(*job.place, end, tally)

@@ -1,0 +1,130 @@
+"""Starts what was never started, ends what its workflow could not, and removes what has expired."""
+
+import asyncio
+import logging
+import time
+from dataclasses import dataclass
+from datetime import timedelta
+
+from pagekiln.jobs import outcomes
+from pagekiln.jobs.certificates import Certificates
+from pagekiln.jobs.job import GRACE, Job
+from pagekiln.jobs.jobs import Jobs
+from pagekiln.jobs.policy import LONGEST_WAIT, ORPHAN_AGE
+from pagekiln.jobs.stored import Stored, Table, now
+from pagekiln.jobs.templates import Templates
+from pagekiln.jobs.webhooks import Webhooks
+from pagekiln.model.views import Failure
+from pagekiln.ports import Blobs, Meter, Record, Records, Workflow
+
+log = logging.getLogger(__name__)
+
+_AT_ONCE = 20
+_SECONDS_FOR_RECORDS, _SECONDS_FOR_FILES = 40, 5
+_LONGEST_UNWATCHED = timedelta(minutes=15)
+_OVERDUE = Failure(code="overdue", detail="it did not end within a day of waiting or of starting")
+_ABANDONED = Failure(code="interrupted", detail="its workflow was stopped before it ended")
+
+
+class Bookmark(Stored):
+    """How far the search for orphans has come, and when it may start over."""
+
+    after: str = ""
+    rest_until: float = 0
+
+
+@dataclass(frozen=True)
+class Sweep:
+    records: Records
+    blobs: Blobs
+    workflow: Workflow
+    jobs: Jobs
+    templates: Templates
+    certificates: Certificates
+    webhooks: Webhooks
+    meter: Meter
+
+    async def run(self) -> None:
+        """What it has no time for is still due at the next run."""
+        deadline, seen, room = (
+            time.monotonic() + _SECONDS_FOR_RECORDS,
+            set[Record](),
+            asyncio.Semaphore(_AT_ONCE),
+        )
+
+        async def attend(record: Record) -> None:
+            async with room:
+                try:
+                    if time.monotonic() < deadline:
+                        await self._attend(record.partition, record.key)
+                except Exception as error:
+                    log.warning(
+                        "the sweep failed", extra={"key": record.key, "code": outcomes.as_known(error).code}
+                    )
+
+        while time.monotonic() < deadline:
+            due = set(await asyncio.to_thread(self.records.due, now().timestamp(), 1000)) - seen
+            if not due:
+                break
+            seen |= due
+            await asyncio.gather(*map(attend, due))
+        await asyncio.to_thread(self._remove_orphans)
+        if expiries := [each.expires_at for each in await asyncio.to_thread(self.certificates.all)]:
+            self.meter("certificate_days", (min(expiries) - now()) / timedelta(1))
+
+    async def _attend(self, partition: str, key: str) -> None:
+        kind, _, caller = partition.partition("/")
+        if kind == "jobs":
+            await asyncio.to_thread(self._attend_job, caller, key)
+            await self.webhooks.try_once(caller, key)
+        else:
+            await asyncio.to_thread(
+                self.records.delete if kind == "claims" else self.templates.remove, partition, key
+            )
+
+    def _attend_job(self, caller: str, job_id: str) -> None:
+        job = self.jobs.find(caller, job_id)
+        if not job or job.look_at > now():
+            return
+        if job.expired:
+            self.jobs.remove(job)
+        elif job.ended:
+            self.jobs.tidy(job)
+            if job.webhook != "pending":
+                self.jobs.change(job, lambda found: found.but(look_at=found.expires_at))
+        else:
+            self._watch(job)
+
+    def _watch(self, job: Job) -> None:
+        since = job.started_at or job.created_at
+        if now() > since + LONGEST_WAIT:
+            self.jobs.fail(job, _OVERDUE)
+        elif not self.workflow.start(job.caller, job.job_id):
+            self.jobs.fail(job, job.error or _ABANDONED)
+        else:
+            # A long backlog is looked at less and less often.
+            look_at = now() + min(max(now() - job.created_at, GRACE), _LONGEST_UNWATCHED)
+            self.jobs.change(job, lambda found: None if found.ended else found.but(look_at=look_at))
+
+    def _remove_orphans(self) -> None:
+        marks, deadline = Table(self.records, Bookmark), time.monotonic() + _SECONDS_FOR_FILES
+        mark = marks.get("sweep", "orphans") or Bookmark()
+        if mark.rest_until > now().timestamp():
+            return
+        reached = Bookmark(rest_until=(now() + timedelta(hours=1)).timestamp())
+        for name, written in self.blobs.each("", mark.after):
+            if written < (now() - ORPHAN_AGE).timestamp() and self._is_orphan(name):
+                self.blobs.delete(name)
+            if time.monotonic() > deadline:
+                reached = Bookmark(after=name)
+                break
+        marks.change("sweep", "orphans", lambda _: reached)
+
+    def _is_orphan(self, name: str) -> bool:
+        match name.split("/"):
+            case ["jobs", caller, job_id, _]:
+                job = self.jobs.find(caller, job_id)
+                return not job or (job.ended and name not in job.files_kept())
+            case ["templates", _, _, _]:
+                return not self.templates.is_in_use(name)
+        return name.startswith(("uploads/", "scratch/"))

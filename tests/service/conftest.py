@@ -1,0 +1,32 @@
+"""The same API tests run against `pagekiln serve` and against the stack on an emulator."""
+
+import contextlib
+import subprocess
+
+import pytest
+from calling import Api
+from serving import serving
+from support import COMMAND
+
+
+@contextlib.contextmanager
+def local_api(folder, authority, site):
+    def run(*arguments):
+        return subprocess.check_output([*COMMAND, *arguments], cwd=folder, text=True).strip()
+
+    keys = {caller: run("keys", "add", caller) for caller in ("default", "other")}
+    run("certificate", "import", authority.p12())
+    with serving(folder, "--allow-host", site.host) as server:
+        yield Api(server.url, keys, [authority.root])
+
+
+@pytest.fixture(scope="session", params=["local"])
+def api(request, tmp_path_factory, _authority, _listed_site):
+    with local_api(tmp_path_factory.mktemp("api"), _authority, _listed_site) as api:
+        yield api
+
+
+@pytest.fixture
+def client(api):
+    with api.client() as client:
+        yield client
