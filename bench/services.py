@@ -18,7 +18,7 @@ from pagekiln.convert.launch import find_chromium
 
 BASELINES = ("network-idle", "new-tab", "reused-tab")
 CLIENTS = 4
-_KEY = "bench"
+KEY = "bench"
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Service:
                     raise RuntimeError(f"document {seed}: {response.status} {content[:500]!r}")
                 done(seed, content)
 
-        headers = {"X-API-Key": _KEY, "Content-Type": "application/json"}
+        headers = {"X-API-Key": KEY, "Content-Type": "application/json"}
         async with aiohttp.ClientSession(headers=headers, timeout=aiohttp.ClientTimeout()) as session:
             await asyncio.gather(*(client(session) for _ in range(CLIENTS)))
 
@@ -53,7 +53,7 @@ def started(name: str) -> Iterator[Service]:
         command = [sys.executable, "-m", "pagekiln", "serve", "--port", "0", "--data-dir", scratch]
         if name in BASELINES:
             command = ["node", str(ROOT / "bench/puppeteer.js"), name, find_chromium() or ""]
-        environment = os.environ | {"PAGEKILN_API_KEY": _KEY, "TMPDIR": scratch}
+        environment = os.environ | {"PAGEKILN_API_KEY": KEY, "TMPDIR": scratch}
         with subprocess.Popen(
             command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, env=environment
         ) as process:

@@ -119,7 +119,7 @@ async def test_a_signer_that_is_down_and_returns(rig):
     assert (waiting.download_url, waiting.error.code) == (None, "signer_unavailable")
     rig.key.down = False
     assert (await rig.until(job, "completed")).error is None
-    assert verify(rig.pdf(job))[0].intact
+    assert (await asyncio.to_thread(verify, rig.pdf(job)))[0].intact
     await happens(lambda: rig.files() == ["input", "sign", "staged.html"])
 
 
@@ -150,7 +150,7 @@ async def test_any_one_write_may_fail(rig, nth):
         rig.monkeypatch.setattr(store, "put", failing(store.put))
     assert (await rig.until(job, "completed", "failed")).error is None
     assert len(writes) > nth
-    assert verify(rig.pdf(job))[0].intact
+    assert (await asyncio.to_thread(verify, rig.pdf(job)))[0].intact
     assert [tally.documents for tally in rig.service.ports.records.tallies("me", "0", "9")] == [1]
 
 

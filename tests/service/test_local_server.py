@@ -53,7 +53,7 @@ def test_logs_and_metrics_tell_of_a_job_but_not_its_data(tmp_path, authority):
         assert "another server" in second.stderr
     for line in ['documents_total{mode="async"} 1', 'failures_total{code="missing_asset"} 1', "sign_seconds_count 1", "queue_depth", "browsers_busy"]:  # fmt: skip
         assert f"pagekiln_{line}" in metrics
-    (audit,) = [line for line in Server.lines_of(server.log) if line["logger"] == "pagekiln.audit"]
+    (audit,) = [line for line in Server.lines_of(server.log) if line["name"] == "pagekiln.audit"]
     assert [audit[name] for name in ("caller", "job_id", "certificate_id", "sha256")] == [
         "default",
         job_id,
