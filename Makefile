@@ -3,7 +3,7 @@ BIN := .venv/bin
 export PYTHON
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 
-.PHONY: demo test quick lint bench lock install dev
+.PHONY: demo test quick lint bench lock install dev infra deploy image-check
 
 demo: install
 	@mkdir -p out
@@ -37,7 +37,18 @@ dev: install
 	@scripts/conda-tools go 'go-nocgo>=1.24'
 	@scripts/conda-tools verapdf verapdf=1.31.79
 	@$(MAKE) --no-print-directory .venv/emulator/installed
-	@$(MAKE) --no-print-directory .venv/dev-installed node_modules/.package-lock.json
+	@$(MAKE) --no-print-directory infra .venv/dev-installed node_modules/.package-lock.json
+
+infra:
+	@! command -v micromamba >/dev/null || python3.13 -V >/dev/null 2>&1 || scripts/conda-tools .tools/bin/python3.13 python=3.13
+	@$(MAKE) --no-print-directory .venv/infra-installed
+
+deploy: infra node_modules/.package-lock.json
+	@$(BIN)/python -m infra.deploy $(ARGS)
+
+.venv/infra-installed: requirements/infra.txt .venv/installed
+	$(BIN)/pip install --quiet --require-hashes -r requirements/infra.txt
+	@touch $@
 
 .venv/installed: requirements/run.txt pyproject.toml package-lock.json scripts/build_hook.py \
 		$(wildcard src/pagekiln/render/engines/go/*)
@@ -64,4 +75,8 @@ COMPILE := uv pip compile --quiet --universal --python-version 3.11 --generate-h
 lock:
 	$(COMPILE) pyproject.toml -o requirements/run.txt
 	$(COMPILE) --group dev --constraint requirements/run.txt -o requirements/dev.txt
+	$(COMPILE) --group infra --constraint requirements/dev.txt -o requirements/infra.txt
+	for name in service render convert sign; do \
+		$(subst --universal --python-version 3.11,--python-version 3.13 --python-platform x86_64-manylinux_2_34,$(COMPILE)) \
+			--group lambda-$$name --constraint requirements/run.txt -o requirements/lambda-$$name.txt; done
 	$(COMPILE) --group emulator -o requirements/emulator.txt

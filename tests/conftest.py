@@ -24,6 +24,10 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--single-process", action="store_true", help="Print as the convert function does.")
+
+
 @pytest.fixture(autouse=True)
 def no_stray_errors(caplog):
     yield
@@ -102,10 +106,12 @@ def unlisted_site():
 
 
 @pytest.fixture(scope="session")
-def kiln(_listed_site):
+def kiln(request, _listed_site):
     """One browser for all tests, so that each document follows hundreds of strangers."""
     hosts = [_listed_site.host, f"localhost:{_listed_site.server_port}"]
-    with Kiln(Settings(concurrency=1, allow_hosts=hosts)) as kiln:
+    with Kiln(
+        Settings(concurrency=1, allow_hosts=hosts, single_process=request.config.getoption("single_process"))
+    ) as kiln:
         yield kiln
 
 

@@ -67,7 +67,7 @@ class Records(Protocol):
         """In the order of their keys."""
 
     def due(self, before: float, limit: int) -> list[Record]:
-        """Those of any partition whose time has come. It may lag behind the writes."""
+        """Those of any partition whose time has come. It may lag behind the writes, and lack the bodies."""
 
     def count(self, tally: Tally) -> None: ...
 

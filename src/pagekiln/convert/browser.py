@@ -15,7 +15,7 @@ from playwright.async_api import CDPSession, Error
 from pagekiln.convert.document import Document
 from pagekiln.convert.launch import Launcher
 from pagekiln.convert.printing import print_document
-from pagekiln.convert.tabs import Tabs
+from pagekiln.convert.tabs import OnlyTab, Tabs
 from pagekiln.errors import PagekilnError
 from pagekiln.model import limits
 from pagekiln.model.documents import Pdf
@@ -41,7 +41,7 @@ class Browser:
         return self._running.description if self._running else None
 
     async def print(self, document: Document) -> Pdf:
-        if self._running and not self._running.fit:
+        if self._running and not (self._running.fit and await self._running.tabs.can_go_on()):
             await self.stop()
         try:
             running = self._running = self._running or await _Running.start(self._launcher)
@@ -101,9 +101,12 @@ class Browser:
 
 
 class _Running:
-    def __init__(self, chromium: Chromium, session: CDPSession, process_group: int, sandboxed: bool) -> None:
+    def __init__(
+        self, chromium: Chromium, session: CDPSession, process_group: int, sandboxed: bool, alone: bool
+    ) -> None:
         self.chromium = chromium
-        self.tabs = Tabs(chromium)
+        self.tabs = OnlyTab(chromium) if alone else Tabs(chromium)
+        self._pages_run_in = "browser" if alone else "renderer"
         self.description = f"Chromium {chromium.version}, sandbox {'on' if sandboxed else 'off'}"
         self.documents = 0
         self.bloated = False
@@ -119,7 +122,7 @@ class _Running:
                 session = await chromium.new_browser_cdp_session()
                 (main,) = await _processes(session, "browser")
             # Playwright starts each browser in a group of its own.
-            return cls(chromium, session, os.getpgid(main["id"]), sandboxed)
+            return cls(chromium, session, os.getpgid(main["id"]), sandboxed, launcher.single_process)
         except (ProcessLookupError, psutil.NoSuchProcess):
             raise _crashed("ended as it started") from None
 
@@ -131,7 +134,7 @@ class _Running:
     async def measure(self) -> tuple[float, float]:
         """The CPU seconds and the megabytes of the processes that hold pages."""
         try:
-            renderers = await asyncio.wait_for(_processes(self._session, "renderer"), HANG_SECONDS)
+            renderers = await asyncio.wait_for(_processes(self._session, self._pages_run_in), HANG_SECONDS)
         except TimeoutError:
             raise _crashed("hung") from None
         memory = 0

@@ -64,6 +64,7 @@ _SWITCHES = (
     "--lang=en-US",
     f"--disable-features={','.join(_DISABLED_FEATURES)}",
 )
+_ONE_PROCESS = ("--single-process", "--no-zygote", "--in-process-gpu", "--disable-dev-shm-usage")
 
 
 class Launched(NamedTuple):
@@ -79,12 +80,13 @@ def find_chromium() -> str | None:
 class Launcher:
     """Holds the one Playwright driver of a pool. The driver closes its browsers when this process ends."""
 
-    def __init__(self, chromium: str | None) -> None:
+    def __init__(self, chromium: str | None, single_process: bool = False) -> None:
+        self.single_process = single_process
         self._chromium = chromium
         self._playwright: Playwright | None = None
         self._lock = asyncio.Lock()
         # Chromium's sandbox refuses to run as root.
-        self._sandbox = os.geteuid() != 0
+        self._sandbox = os.geteuid() != 0 and not single_process
 
     async def launch(self) -> Launched:
         async with self._lock:
@@ -112,7 +114,7 @@ class Launcher:
             browser = await self._playwright.chromium.launch(
                 executable_path=(self._chromium and (shutil.which(self._chromium) or self._chromium))
                 or find_chromium(),
-                args=_SWITCHES,
+                args=(*_SWITCHES, *_ONE_PROCESS) if self.single_process else _SWITCHES,
                 env={**inherited, "TZ": "UTC", "LANG": "C.UTF-8"},
                 chromium_sandbox=self._sandbox,
                 timeout=_START_SECONDS * 1000,

@@ -19,7 +19,7 @@ class BrowserPool:
         self._settings = settings
         self._fetcher = Fetcher(settings)
         self._extras = ExtrasMaker(self._print_extra)
-        self._launcher = Launcher(settings.chromium)
+        self._launcher = Launcher(settings.chromium, settings.single_process)
         self._browsers = [Browser(self._launcher, settings) for _ in range(settings.concurrency)]
         # Last in, first out: documents that come one at a time keep to one warm browser.
         self._free: asyncio.LifoQueue[Browser] = asyncio.LifoQueue()
@@ -42,6 +42,9 @@ class BrowserPool:
         return (
             await self.convert(Html(source), template, Options(locale=locale, page_ranges="1"), "")
         ).content
+
+    async def warm_up(self) -> None:
+        await self._print_extra("<!doctype html>pagekiln", "en-US")
 
     @property
     def busy(self) -> int:

@@ -59,6 +59,7 @@ class Tab:
         self.frames: dict[int, str] = {}
         """The script context of each frame, with the frame's id."""
         self._wipes = 0
+        self._clock: Event | None = None
         self._wiping: asyncio.Task[None] | None = None
         self._emulated: dict[str, Event] = {}
         self._arrived = asyncio.Event()
@@ -84,13 +85,19 @@ class Tab:
             ("Emulation.setEmulatedMedia", {"media": "print"}),
             ("Page.setFontFamilies", {"fontFamilies": {}, "forScripts": _HAN_FONTS}),
         ]
-        if not self.shared:
-            setup += [
-                ("Page.enable", {}),
-                ("Page.addScriptToEvaluateOnNewDocument", {"source": script("clock.js")}),
-            ]
         await asyncio.gather(*(session.send(*command) for command in setup))
         await self._enter_world()
+        await self.become(self.shared)
+
+    async def become(self, shared: bool) -> None:
+        self.shared, clock, self._clock = shared, self._clock, None
+        if clock:
+            await self._session.send("Page.removeScriptToEvaluateOnNewDocument", clock)
+        if not shared:
+            await self._session.send("Page.enable")
+            self._clock = await self._session.send(
+                "Page.addScriptToEvaluateOnNewDocument", {"source": script("clock.js")}
+            )
         await self.wipe()
 
     async def usable(self) -> bool:

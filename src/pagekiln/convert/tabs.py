@@ -27,6 +27,9 @@ class Tabs:
     def crashed(self) -> bool:
         return any(tab.crashed for tab in self._tabs)
 
+    async def can_go_on(self) -> bool:
+        return True
+
     async def take(self, document: Document, shared: bool) -> Tab:
         """A tab that holds nothing which `document` could not have loaded itself."""
         tab = await (self._shared(document) if shared else self._own())
@@ -67,3 +70,20 @@ class Tabs:
     async def abandon(self) -> None:
         for tab in self._tabs:
             await tab.abandon()
+
+
+class OnlyTab(Tabs):
+    """In a single process, tabs would share a locale and a time zone, and closing one ends the browser."""
+
+    async def can_go_on(self) -> bool:
+        return not self._tabs or await self._tabs[0].usable()
+
+    async def take(self, document: Document, shared: bool) -> Tab:
+        if not self._tabs:
+            return await self._open(shared)
+        tab = self._tabs[0]
+        # A document that is printed a second time goes on in a tab that would otherwise be replaced.
+        await tab.usable()
+        if tab.shared != shared or (shared and not tab.suits(document)):
+            await tab.become(shared)
+        return tab

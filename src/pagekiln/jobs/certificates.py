@@ -14,6 +14,7 @@ from pagekiln.model.signer import Signer, SigningKey
 from pagekiln.ports import Records
 
 log = logging.getLogger(__name__)
+DEFAULT_CERTIFICATE = "default"
 _PARTITION = "certificates"
 
 
@@ -59,7 +60,17 @@ class Certificates:
         return found
 
     def signer(self, certificate_id: str, caller: str) -> Signer:
-        found = self.get(certificate_id, caller)
+        return self._signer(self.get(certificate_id, caller))
+
+    def any_callers_signer(self, certificate_id: str) -> Signer:
+        """For a sign stage of its own, which only those who have checked the caller can reach."""
+        found = self._table.get(_PARTITION, certificate_id)
+        if not found:
+            raise PagekilnError("invalid_certificate", f"there is no certificate {certificate_id!r}")
+        return self._signer(found)
+
+    def _signer(self, found: Certificate) -> Signer:
+        certificate_id = found.certificate_id
         try:
             key = self._open(found.key, found.chain)
         except PagekilnError as error:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pagekiln.errors import PagekilnError
 from pagekiln.formats.data import parse_json
 from pagekiln.formats.text import decode
-from pagekiln.jobs.certificates import Certificates
+from pagekiln.jobs.certificates import DEFAULT_CERTIFICATE, Certificates
 from pagekiln.jobs.pipeline import Pipeline, Task, retried
 from pagekiln.jobs.templates import Templates, Version
 from pagekiln.model.options import Options
@@ -16,7 +16,6 @@ from pagekiln.model.views import Upload
 from pagekiln.ports import Blobs
 
 _THE_TEMPLATES_OWN = ("header", "footer", "attachments")
-DEFAULT_CERTIFICATE = "default"
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ _AT_ONCE = 20
 _SECONDS_FOR_RECORDS, _SECONDS_FOR_FILES = 40, 5
 _LONGEST_UNWATCHED = timedelta(minutes=15)
 _OVERDUE = Failure(code="overdue", detail="it did not end within a day of waiting or of starting")
-_ABANDONED = Failure(code="interrupted", detail="its workflow was stopped before it ended")
+ABANDONED = Failure(code="interrupted", detail="its workflow was stopped before it ended")
 
 
 class Bookmark(Stored):
@@ -100,7 +100,7 @@ class Sweep:
         if now() > since + LONGEST_WAIT:
             self.jobs.fail(job, _OVERDUE)
         elif not self.workflow.start(job.caller, job.job_id):
-            self.jobs.fail(job, job.error or _ABANDONED)
+            self.jobs.fail(job, job.error or ABANDONED)
         else:
             # A long backlog is looked at less and less often.
             look_at = now() + min(max(now() - job.created_at, GRACE), _LONGEST_UNWATCHED)

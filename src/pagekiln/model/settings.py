@@ -32,6 +32,7 @@ class Settings(Checked):
     render_memory_mb: int = Field(default=1024, ge=256, description="Memory for a template to run.")
     browser_memory_mb: int = Field(default=4096, ge=512, description="Memory for one browser's pages.")
     max_pages: int = Field(default=5000, ge=1, le=999_999, description="Pages in one PDF.")
+    single_process: bool = Field(default=False, description="Run Chromium as one process, as Lambda needs.")
     timestamp_url: str | None = Field(
         default=None, pattern="^https?://.", repr=False, description="An RFC 3161 authority for signatures."
     )
