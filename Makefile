@@ -36,8 +36,8 @@ dev: install
 	@scripts/system-packages test
 	@scripts/conda-tools go 'go-nocgo>=1.24'
 	@scripts/conda-tools verapdf verapdf=1.31.79
-	@$(MAKE) --no-print-directory .venv/emulator/installed
 	@$(MAKE) --no-print-directory infra .venv/dev-installed node_modules/.package-lock.json
+	@$(MAKE) --no-print-directory .venv/emulator/installed
 
 infra:
 	@! command -v micromamba >/dev/null || python3.13 -V >/dev/null 2>&1 || scripts/conda-tools .tools/bin/python3.13 python=3.13
@@ -61,9 +61,9 @@ deploy: infra node_modules/.package-lock.json
 	$(BIN)/pip install --quiet --require-hashes -r requirements/dev.txt
 	@touch $@
 
-# ministack pins its own botocore, so it gets an environment to itself.
+# ministack pins its own botocore, so it gets an environment to itself. It runs the zips with its own Python.
 .venv/emulator/installed: requirements/emulator.txt
-	$(PYTHON) -m venv .venv/emulator
+	$(or $(wildcard .tools/bin/python3.13),python3.13) -m venv --clear .venv/emulator
 	.venv/emulator/bin/pip install --quiet --require-hashes -r requirements/emulator.txt
 	@touch $@
 

@@ -56,7 +56,7 @@ class Api(Construct):
         api.tell(keys_secret=self.keys.secret_arn, **told)
         storage.open_table_to(api, "GetItem", "PutItem", "UpdateItem", "DeleteItem", "Query")
         every = ("jobs", "scratch", "templates", "uploads")
-        storage.open_bucket_to(api, get=every, put=every, delete=("jobs", "scratch"))
+        storage.open_bucket_to(api, get=every, put=every, delete=("jobs", "scratch", "uploads"))
         workflow.open_to(api)
 
         who = apigateway.AuthorizationType.IAM if settings.iam_auth else apigateway.AuthorizationType.NONE

@@ -19,10 +19,8 @@ _REQUIREMENTS = {
 _PLATFORMS = ["manylinux2014_x86_64", *(f"manylinux_2_{minor}_x86_64" for minor in range(17, 35))]
 
 
-@cache
-def zip_folder(function: str) -> Path:
-    """Functions with the same packages share a zip, and differ in the handler that they name."""
-    group = _REQUIREMENTS[function]
+def packages(group: str) -> Path:
+    """Installed for Lambda's Python and system, whatever this machine has."""
     requirements, folder = ROOT / f"requirements/lambda-{group}.txt", _BUILD / group
     stamp, digest = _BUILD / f"{group}.sha256", hashlib.sha256(requirements.read_bytes()).hexdigest()
     if not stamp.exists() or stamp.read_text() != digest:
@@ -30,6 +28,7 @@ def zip_folder(function: str) -> Path:
         target = [
             "--python-version=3.13",
             "--only-binary=:all:",
+            "--ignore-requires-python",
             *(f"--platform={name}" for name in _PLATFORMS),
         ]
         install = [
@@ -48,6 +47,14 @@ def zip_folder(function: str) -> Path:
         shutil.rmtree(folder / "bin", ignore_errors=True)
         _compile(folder, folder)
         stamp.write_text(digest)
+    return folder
+
+
+@cache
+def zip_folder(function: str) -> Path:
+    """Functions with the same packages share a zip, and differ in the handler that they name."""
+    group = _REQUIREMENTS[function]
+    folder = packages(group)
     _copy_product(folder, with_engines=group == "render")
     for name in (name for name, its in _REQUIREMENTS.items() if its == group):
         (folder / "functions" / name).mkdir(parents=True, exist_ok=True)
@@ -58,7 +65,7 @@ def zip_folder(function: str) -> Path:
 
 @cache
 def image_context() -> Path:
-    folder = _BUILD / "convert"
+    folder = _BUILD / "image"
     _copy_product(folder / "task", with_engines=False)
     shutil.copy(ROOT / "functions/convert/handler.py", folder / "task")
     shutil.copy(ROOT / "requirements/lambda-convert.txt", folder / "requirements.txt")

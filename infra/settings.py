@@ -69,6 +69,13 @@ class StackSettings(Checked):
     alarm_email: str | None = Field(default=None, pattern=r"^[^@\s]+@[^@\s]+$")
     keep_data: bool = True
 
+    @classmethod
+    def from_context(cls, context: dict[str, Any]) -> Self:
+        # CDK's own keys have a colon, a slash or a dash in them, or are in camel case.
+        return cls.model_validate(
+            {name: value for name, value in context.items() if name.isidentifier() and name.islower()}
+        )
+
     @field_validator("subnet_ids", "allow_hosts", mode="before")
     @classmethod
     def _split(cls, values: Any) -> Any:

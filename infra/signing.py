@@ -1,6 +1,6 @@
 """The signing key, the one function that may use it, and its first certificate."""
 
-from aws_cdk import CustomResource, Duration
+from aws_cdk import CustomResource
 from aws_cdk import aws_kms as kms
 from constructs import Construct
 
@@ -28,6 +28,5 @@ class Signing(Construct):
             self,
             "Certificate",
             service_token=self.sign.function.function_arn,
-            service_timeout=Duration.minutes(5),
             properties={"SignerName": settings.signer_name},
         )

@@ -20,8 +20,8 @@ def _listens(port):
 
 
 @contextlib.contextmanager
-def emulator(folder, **settings):
-    port = free_port()
+def emulator(folder, port=None, **settings):
+    port = port or free_port()
     environment = {
         "PATH": os.environ["PATH"],
         "HOME": str(folder),

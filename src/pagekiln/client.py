@@ -3,9 +3,11 @@
 import json
 import os
 import secrets
+import string
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Self, cast, get_args
+from urllib.parse import quote
 
 import urllib3
 
@@ -20,7 +22,18 @@ from pagekiln.model.views import Failure, JobInfo, JobView, TemplateInfo
 
 # Lambda takes 6 MB, in base64.
 _INLINE_BYTES = 4 * limits.MIB
-_RETRY = urllib3.Retry(
+
+
+class _Retry(urllib3.Retry):
+    def increment(self, *arguments: Any, **details: Any) -> Self:
+        response = details.get("response")
+        # Before a 503 of its own, the server has tried four times itself.
+        if response and response.status == 503 and _is_problem(response) and len(self.history) >= 2:
+            return urllib3.Retry.increment(self.new(total=0), *arguments, **details)
+        return super().increment(*arguments, **details)
+
+
+_RETRY = _Retry(
     7,
     redirect=False,
     allowed_methods=None,
@@ -36,16 +49,22 @@ Source = Template | TemplateInfo | StrPath
 class Client:
     """Share one between threads. Without `api_key`, `PAGEKILN_API_KEY` is used.
 
+    With `aws_region` or `PAGEKILN_AWS_REGION`, requests are also signed for IAM.
     Where a template is asked for, give a `Template`, a path, or a stored template's id as `template_id`.
     """
 
-    def __init__(self, url: str, api_key: str | None = None) -> None:
+    def __init__(self, url: str, api_key: str | None = None, aws_region: str | None = None) -> None:
         if not url.startswith(("http://", "https://")):
             raise PagekilnError(
                 "invalid_request", f"{url[:100]!r} is not an address such as http://127.0.0.1:8080"
             )
         self._url = url.rstrip("/")
         self._key = (api_key or os.environ.get("PAGEKILN_API_KEY", "")).strip()
+        self._authorize: Callable[[str, str, bytes | None, dict[str, str]], dict[str, str]] | None = None
+        if region := aws_region or os.environ.get("PAGEKILN_AWS_REGION"):
+            from pagekiln.aws.account import IamAuth
+
+            self._authorize = IamAuth(region)
         timeout = urllib3.Timeout(connect=10, read=120)
         self._http = urllib3.PoolManager(maxsize=16, timeout=timeout, retries=_RETRY)
 
@@ -130,7 +149,11 @@ class Client:
         self.close()
 
     def _submit(self, body: bytes, key: str | None) -> JobView:
-        response = self._post("/render/async", body, {"Idempotency-Key": key or secrets.token_hex(16)})
+        response = self._post(
+            "/render/async",
+            body,
+            {"Idempotency-Key": quote(str(key or secrets.token_hex(16)), " " + string.punctuation)},
+        )
         return JobView.model_validate(_json(response))
 
     def _items(self, path: str) -> Iterator[Any]:
@@ -145,16 +168,28 @@ class Client:
     ) -> urllib3.BaseHTTPResponse:
         if len(body) > limits.INPUT_BYTES:
             raise PagekilnError("too_large", f"the request is larger than {limits.mib(limits.INPUT_BYTES)}")
-        if len(body) > _INLINE_BYTES:
-            upload = self.call("POST", "/uploads")
-            self._send("PUT", upload["upload_url"], body)
-            body = dump_json({"upload_id": upload["upload_id"]})
-        own = {"X-API-Key": self._key, "Content-Type": "application/json"}
-        return self._send("POST", self._url + path, body, own | (headers or {}))
+        headers = {"X-API-Key": self._key, "Content-Type": "application/json"} | (headers or {})
+        if len(body) <= _INLINE_BYTES:
+            return self._send("POST", self._url + path, body, headers)
+        try:
+            return self._send("POST", self._url + path, self._uploaded(body), headers)
+        except PagekilnError as error:
+            # A try whose answer was lost has used the upload.
+            if error.code != "upload_missing":
+                raise
+            return self._send("POST", self._url + path, self._uploaded(body), headers)
+
+    def _uploaded(self, body: bytes) -> bytes:
+        upload = self.call("POST", "/uploads")
+        self._send("PUT", upload["upload_url"], body)
+        return dump_json({"upload_id": upload["upload_id"]})
 
     def _send(
         self, method: str, url: str, body: bytes | None = None, headers: dict[str, str] | None = None
     ) -> urllib3.BaseHTTPResponse:
+        # Links are signed already, and are sent without headers.
+        if headers and self._authorize:
+            headers = self._authorize(method, url, body, headers)
         try:
             # A redirect would take the key to another host.
             response = self._http.request(method, url, body=body, headers=headers, redirect=False)
@@ -165,7 +200,7 @@ class Client:
             ) from None
         if response.status < 300 or response.status == 303:
             return response
-        if response.headers.get("Content-Type", "").startswith("application/problem+json"):
+        if _is_problem(response):
             raise _error(Failure.model_validate(_json(response)))
         raise _not_pagekiln(response.status)
 
@@ -187,6 +222,10 @@ def _body(template: Template | StrPath | None, options: Options | None, fields: 
     return dump_json(
         {name: value for name, value in fields.items() if value is not None} | {"options": chosen}
     )
+
+
+def _is_problem(response: urllib3.BaseHTTPResponse) -> bool:
+    return response.headers.get("Content-Type", "").startswith("application/problem+json")
 
 
 def _json(response: urllib3.BaseHTTPResponse) -> Any:

@@ -28,6 +28,7 @@ Code = Literal[
     "storage_unavailable",
     "idempotency_conflict",
     "use_async",
+    "upload_missing",
     "cancelled",
     "interrupted",
     "overdue",

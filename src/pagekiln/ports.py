@@ -97,6 +97,14 @@ class Blobs(Protocol):
     def upload_link(self, name: str, seconds: int) -> str: ...
 
 
+class Keys(Protocol):
+    """API keys, by caller."""
+
+    def stored(self) -> dict[str, str]: ...
+
+    def write(self, keys: dict[str, str]) -> None: ...
+
+
 class Workflow(Protocol):
     def start(self, caller: str, job_id: str) -> bool:
         """Has the job's stages run, unless that was asked before. False if that run has stopped."""

@@ -95,7 +95,7 @@ def test_each_caller_has_its_own_cache(site):
         machine = Machine(Settings(concurrency=1, allow_hosts=[site.host]))
         hits = []
         for caller in ("a", "a", "b", "a", "b"):
-            await machine.pipeline.run(template, None, Options(), caller)
+            await machine.pipeline.run(machine.pipeline.admit(template, None, Options(), caller=caller))
             hits.append(site.hits["/a.png"])
         await machine.close()
         return hits

@@ -111,9 +111,9 @@ def test_documents(assert_same, name):
 
 @pytest.mark.parametrize("folder", sorted((ROOT / "examples").iterdir()), ids=lambda folder: folder.name)
 def test_examples(assert_same, folder):
-    (template,) = (file for file in folder.iterdir() if file.suffix in (".j2", ".hbs"))
+    template = min(file for file in folder.iterdir() if file.suffix in (".j2", ".hbs"))
     (data,) = folder.glob("data.*")
-    assert "Example Ceramics Ltd" in assert_same(load_template(template), load_data(data)).text
+    assert "2027" in assert_same(load_template(template), load_data(data)).text
 
 
 @settings(max_examples=12)

@@ -20,8 +20,19 @@ def local_api(folder, authority, site):
         yield Api(server.url, keys, [authority.root])
 
 
-@pytest.fixture(scope="session", params=["local"])
+@pytest.fixture(scope="session")
+def stack(tmp_path_factory, _listed_site):
+    from deployed import deployed
+
+    with deployed(tmp_path_factory.mktemp("stack"), allow_hosts=_listed_site.host) as stack:
+        yield stack
+
+
+@pytest.fixture(scope="session", params=["local", pytest.param("stack", marks=pytest.mark.slow)])
 def api(request, tmp_path_factory, _authority, _listed_site):
+    if request.param == "stack":
+        yield request.getfixturevalue("stack").api
+        return
     with local_api(tmp_path_factory.mktemp("api"), _authority, _listed_site) as api:
         yield api
 

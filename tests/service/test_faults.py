@@ -37,7 +37,7 @@ class Rig:
         self.service, self.key, self.monkeypatch = service, key, monkeypatch
 
     async def submit(self, **fields):
-        return await self.service.submit("me", RenderRequest.model_validate(BODY | fields), None, "")
+        return await self.service.submit("me", RenderRequest.model_validate(BODY | fields))
 
     def now(self, job):
         return self.service.jobs.view(self.service.jobs.get("me", job.job_id), str)

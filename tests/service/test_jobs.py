@@ -83,6 +83,12 @@ def test_one_key_gives_one_job(api):
     assert api.send("POST", "/render/async", BODY, "other", Idempotency_Key=key).json()["job_id"] != job_id
 
 
+def test_a_repeat_does_not_bring_a_deleted_job_back(client, fails):
+    key = f"Заказ-{secrets.token_hex(8)}"
+    client.call("DELETE", f"/jobs/{client.submit(HELLO, idempotency_key=key).job_id}")
+    assert "deleted" in fails("not_found", client.submit, HELLO, idempotency_key=key)
+
+
 def test_a_cancelled_job_stays_failed(client, site):
     job_id = client.submit(waiting_for(site, 2)).job_id
     eventually(lambda: site.hits, 60)
@@ -143,6 +149,12 @@ def test_a_large_request_is_uploaded_and_a_large_pdf_comes_back(api, client):
     )
     assert fetch(upload["upload_url"], "PUT", json.dumps(BODY)).status == 200
     api.problem(422, "POST", "/render/sync", {"upload_id": upload["upload_id"]}, "other")
+    reference = {"upload_id": upload["upload_id"]}
+    answers = [
+        api.send("POST", "/render/async", reference, Idempotency_Key=upload["upload_id"]) for _ in range(2)
+    ]
+    assert answers[0].json()["job_id"] == answers[1].json()["job_id"]
+    assert api.problem(422, "POST", "/render/sync", reference)["code"] == "upload_missing"
 
 
 def test_a_webhook_is_signed(api, client, site):

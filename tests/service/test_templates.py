@@ -115,3 +115,10 @@ def test_a_request_cannot_undo_what_the_template_fixes(api, client):
             "cannot change" in api.problem(422, "POST", "/render/sync", body | {"options": change})["detail"]
         )
     api.problem(422, "POST", "/render/sync", body | {"partials": {"a": "b"}})
+
+
+def test_a_required_signature_covers_earlier_and_later_versions(api, client):
+    name, page = secrets.token_hex(8), Template("x", "raw")
+    versions = [client.push(page, name=name, signing_required=signs) for signs in (None, True, None)]
+    assert all(verify(client.render(version).content, api.roots) for version in versions)
+    assert not verify(client.render(client.push(page, name=name, signing_required=False)).content)

@@ -2,7 +2,9 @@
 
 import base64
 import re
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 from urllib.parse import urljoin
 
@@ -20,24 +22,28 @@ class Call:
     event: BaseProxyEvent
     caller: str
 
-    def text(self) -> str:
+    @cached_property
+    def _body(self) -> Any:
         body = self.event.body or ""
-        return (
+        text = (
             decode(base64.b64decode(body), "request", "invalid_json")
             if self.event.is_base64_encoded
             else body
         )
+        return parse_json(text, "request", "invalid_json")
 
-    async def json(self) -> Any:
+    @property
+    def upload_id(self) -> str | None:
+        match self._body:
+            case {"upload_id": str(found)} if len(self._body) == 1 and re.fullmatch("up_[0-9a-f]{24}", found):
+                return found
+        return None
+
+    def json(self) -> AbstractAsyncContextManager[Any]:
         """The body, or the upload that it names."""
-        text = self.text()
-        body = parse_json(text, "request", "invalid_json")
-        match body:
-            case {"upload_id": str(upload_id)} if len(body) == 1 and re.fullmatch(
-                "up_[0-9a-f]{24}", upload_id
-            ):
-                return await self.service.intake.uploaded(self.caller, upload_id)
-        return body
+        if self.upload_id:
+            return self.service.intake.uploaded(self.caller, self.upload_id)
+        return nullcontext(self._body)
 
     def query(self) -> dict[str, str]:
         return dict(self.event.query_string_parameters or {})

@@ -8,6 +8,7 @@ from aws_lambda_powertools.event_handler import Response
 
 from pagekiln.api.call import Call
 from pagekiln.errors import PagekilnError
+from pagekiln.jobs.claims import claim_name
 from pagekiln.model.requests import RenderRequest
 from pagekiln.model.views import JobView, Upload
 
@@ -18,7 +19,8 @@ _LONGEST_KEY = 255
 
 async def render_sync(call: Call) -> Response[bytes]:
     service = call.service
-    job_id, pdf = await service.render_now(call.caller, await _request(call))
+    async with call.json() as body:
+        job_id, pdf = await service.render_now(call.caller, _request(body))
     headers = {"X-Pagekiln-Pages": str(pdf.pages), "X-Pagekiln-Id": job_id}
     if pdf.warnings:
         headers["X-Pagekiln-Warnings"] = _as_header(pdf.warnings)
@@ -36,9 +38,16 @@ async def render_async(call: Call) -> JobView:
         raise PagekilnError(
             "invalid_request", f"Idempotency-Key: it must have 1 to {_LONGEST_KEY} characters"
         )
-    request = await _request(call)
-    job = await call.service.submit(call.caller, request, key, _fingerprint(request) if key else "")
-    return call.service.jobs.view(job, call.absolute)
+    jobs, claim, job = call.service.jobs, claim_name(key) if key else None, None
+    if claim and call.upload_id:
+        known = await asyncio.to_thread(jobs.claims.job_for_upload, call.caller, claim, call.upload_id)
+        job = await asyncio.to_thread(jobs.find, call.caller, known) if known else None
+    if not job:
+        async with call.json() as body:
+            request = _request(body)
+            fingerprint = _fingerprint(request) if claim else ""
+            job = await call.service.submit(call.caller, request, claim, fingerprint, call.upload_id)
+    return jobs.view(job, call.absolute)
 
 
 async def new_upload(call: Call) -> Upload:
@@ -46,8 +55,8 @@ async def new_upload(call: Call) -> Upload:
     return upload.model_copy(update={"upload_url": call.absolute(upload.upload_url)})
 
 
-async def _request(call: Call) -> RenderRequest:
-    request = RenderRequest.model_validate(await call.json())
+def _request(body: object) -> RenderRequest:
+    request = RenderRequest.model_validate(body)
     if request.upload_id:
         raise PagekilnError("invalid_request", "upload_id: send just the one that POST /uploads gave")
     return request

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import Field
 
 from pagekiln.api.call import Call
+from pagekiln.jobs.certificates import DEFAULT_CERTIFICATE
 from pagekiln.jobs.stored import now
 from pagekiln.model import views
 from pagekiln.model.checked import Checked
@@ -58,10 +59,12 @@ def delete_job(call: Call, job_id: str) -> None:
 
 
 async def store_template(call: Call) -> views.TemplateInfo:
-    request = TemplateRequest.model_validate(await call.json())
-    if request.certificate_id:
-        await asyncio.to_thread(call.service.certificates.get, request.certificate_id, call.caller)
-    return await call.service.templates.store(call.caller, request)
+    async with call.json() as body:
+        request = TemplateRequest.model_validate(body)
+        if request.certificate_id or request.signing_required:
+            wanted = request.certificate_id or DEFAULT_CERTIFICATE
+            await asyncio.to_thread(call.service.certificates.get, wanted, call.caller)
+        return await call.service.templates.store(call.caller, request)
 
 
 def get_template(call: Call, template_id: str, query: VersionQuery) -> views.TemplateInfo:

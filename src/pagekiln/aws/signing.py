@@ -1,6 +1,5 @@
 """The sign function: the only one that may use the stack's key."""
 
-import asyncio
 import json
 import urllib.request
 from typing import Any
@@ -27,7 +26,7 @@ class SignFunction:
         return self._on_deploy(event) if "RequestType" in event else self._stage(event, context)
 
     async def _sign(self, request: dict[str, Any]) -> object:
-        signer = await asyncio.to_thread(self._certificates.any_callers_signer, request["certificate_id"])
+        signer = self._certificates.signer_of(self._certificates.installed(request["certificate_id"]))
         pdf, options = (
             PdfMessage.model_validate(request["pdf"]).as_pdf(),
             Options.model_validate(request["options"]),

@@ -7,8 +7,9 @@ import click
 
 from pagekiln.cli.certificate import certificate
 from pagekiln.cli.doctor import doctor
+from pagekiln.cli.keys import keys
 from pagekiln.cli.render import render
-from pagekiln.cli.serve import keys, serve
+from pagekiln.cli.serve import serve
 from pagekiln.cli.templates import templates
 from pagekiln.cli.verify import verify
 from pagekiln.errors import PagekilnError

@@ -1,15 +1,18 @@
 """pagekiln certificate"""
 
+import contextlib
 import os
+import ssl
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
-from pagekiln.cli.flags import DATA_DIR, PATH
+from pagekiln.cli.flags import DATA_DIR, PATH, STACK
 from pagekiln.errors import PagekilnError
+from pagekiln.jobs.certificates import Certificates
 from pagekiln.local.files import write_whole
 from pagekiln.model.signer import SigningKey
 
@@ -70,24 +73,70 @@ def csr(key: str, new_key: str | None, output: Path, **parts: Any) -> None:
     "--caller", "callers", multiple=True, default=["default"], show_default=True, help="Who may use it."
 )
 @DATA_DIR
+@STACK
 def import_(
-    key: str, chain: tuple[Path, ...], certificate_id: str, callers: tuple[str, ...], data_dir: Path
+    key: str,
+    chain: tuple[Path, ...],
+    certificate_id: str,
+    callers: tuple[str, ...],
+    data_dir: Path,
+    stack: str | None,
 ) -> None:
-    """Check the certificates in CHAIN against KEY, and let the server sign with them."""
-    from pagekiln.jobs.certificates import Certificates
-    from pagekiln.local.database import Database
-    from pagekiln.local.records import SqliteRecords
-    from pagekiln.signers import is_kms, load_signer, open_key
+    """Check the certificates in CHAIN against KEY, and let a server or a stack sign with them."""
+    from pagekiln.signers import is_kms, load_signer
 
     signer = load_signer(key, *chain, password=ask_password)
-    with Database(data_dir) as database:
+    with _installed(data_dir, stack, key) as certificates:
         place = key if is_kms(key) else str(Path(key).resolve())
-        stored = Certificates(SqliteRecords(database), open_key).install(
-            certificate_id, place, signer, callers
-        )
+        stored = certificates.install(certificate_id, place, signer, callers)
     click.echo(
         f"{certificate_id}: {signer.name}, a chain of {len(signer.chain)}, until {stored.expires_at:%Y-%m-%d}"
     )
+
+
+@certificate.command()
+@click.argument("certificate_id")
+@DATA_DIR
+@STACK
+def show(certificate_id: str, data_dir: Path, stack: str | None) -> None:
+    """Print an installed chain as PEM, for `verify --trust`."""
+    with _installed(data_dir, stack) as certificates:
+        found = certificates.installed(certificate_id)
+    click.echo(f"{found.name}, until {found.expires_at:%Y-%m-%d}, for {', '.join(found.callers)}", err=True)
+    click.echo("".join(map(ssl.DER_cert_to_PEM_cert, found.chain)), nl=False)
+
+
+@certificate.command()
+@click.argument("certificate_id")
+@click.argument("callers", nargs=-1)
+@DATA_DIR
+@STACK
+def allow(certificate_id: str, callers: tuple[str, ...], data_dir: Path, stack: str | None) -> None:
+    """Let just these CALLERS sign with an installed certificate."""
+    with _installed(data_dir, stack) as certificates:
+        certificates.allow(certificate_id, callers)
+
+
+@contextlib.contextmanager
+def _installed(data_dir: Path, stack: str | None, key: str | None = None) -> Iterator[Certificates]:
+    from pagekiln.signers import open_key
+
+    if stack is None:
+        from pagekiln.local.database import Database
+        from pagekiln.local.records import SqliteRecords
+
+        with Database(data_dir) as database:
+            yield Certificates(SqliteRecords(database), open_key)
+    else:
+        from pagekiln.aws.account import stack_outputs
+        from pagekiln.aws.records import DynamoRecords
+
+        outputs = stack_outputs(stack)
+        if key not in (None, outputs["SigningKey"]):
+            raise PagekilnError(
+                "invalid_key", f"the stack signs only with its own key, {outputs['SigningKey']}"
+            )
+        yield Certificates(DynamoRecords(outputs["TableName"]), open_key)
 
 
 def _key(key: str, new_key: str | None, output: Path) -> SigningKey:

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from pagekiln.cli.flags import flags_for, given
+from pagekiln.cli.server_doctor import examine_server
 from pagekiln.errors import PagekilnError
 from pagekiln.model.documents import ENDINGS, Template
 from pagekiln.model.options import Options
@@ -25,10 +26,18 @@ _SCRIPTS = {
 
 
 @click.command()
+@click.option(
+    "--server", metavar="URL", help="Check this deployment instead, with the key in PAGEKILN_API_KEY."
+)
 @flags_for(Settings, skip=("concurrency",))
-def doctor(**flags: Any) -> None:
+def doctor(server: str | None, **flags: Any) -> None:
     """Check that this machine can print: the browser, each engine, and fonts for the main scripts."""
-    if not asyncio.run(_examine(Settings.from_env(**given(Settings, flags)))):
+    healthy = (
+        examine_server(server)
+        if server
+        else asyncio.run(_examine(Settings.from_env(**given(Settings, flags))))
+    )
+    if not healthy:
         raise click.exceptions.Exit(1)
 
 

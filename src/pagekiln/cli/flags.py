@@ -19,6 +19,7 @@ DATA_DIR = click.option(
     show_default=True,
     help="Where the server keeps its files.",
 )
+STACK = click.option("--stack", help="The name of a stack on AWS, in place of --data-dir.")
 
 # A flag that is repeated names one value.
 _FLAG_NAMES = {"allow_hosts": "allow-host"}

@@ -1,4 +1,4 @@
-"""pagekiln serve, and pagekiln keys"""
+"""pagekiln serve"""
 
 from pathlib import Path
 from typing import Any
@@ -32,35 +32,6 @@ def serve(host: str, port: int, data_dir: Path, **flags: Any) -> None:
     settings = ServiceSettings.from_env(**given(ServiceSettings, flags))
     log_as_json()
     server.serve(host, port, data_dir, settings, _open_key, ready)
-
-
-@click.group()
-def keys() -> None:
-    """The callers of a server. A change takes effect at once."""
-
-
-@keys.command()
-@click.argument("caller")
-@DATA_DIR
-def add(caller: str, data_dir: Path) -> None:
-    """Print a new key for CALLER. It replaces the caller's old one."""
-    click.echo(KeyFile(data_dir).add(caller))
-
-
-@keys.command()
-@click.argument("caller")
-@DATA_DIR
-def remove(caller: str, data_dir: Path) -> None:
-    """Take CALLER's key away. Its jobs and templates stay."""
-    KeyFile(data_dir).remove(caller)
-
-
-@keys.command("list")
-@DATA_DIR
-def list_(data_dir: Path) -> None:
-    """Print the callers' names."""
-    for caller in KeyFile(data_dir).stored():
-        click.echo(caller)
 
 
 def _open_key(name: str) -> SigningKey:

@@ -32,7 +32,9 @@ def templates() -> None:
 @click.option("--engine", type=click.Choice(list(ENDINGS)), help="Else the template's ending decides.")
 @click.option("--root", type=PATH, help="The folder of partials and assets. Else the template's own.")
 @click.option("--schema", type=PATH, help="A JSON Schema for the data. Else schema.json beside the template.")
-@click.option("--signing-required", is_flag=True, help="Sign every document.")
+@click.option(
+    "--signing-required/--no-signing-required", default=None, help="Sign every document. Else as before."
+)
 @click.option("--certificate-id", help="Sign every document with this certificate.")
 @option_flags
 def push(
@@ -59,7 +61,7 @@ def push(
             signing_required=flags["signing_required"],
             certificate_id=flags["certificate_id"],
         )
-    click.echo(f"{stored.name}: version {stored.version}", err=True)
+    click.echo(f"{stored.name}: version {stored.version}{', signed' * stored.signing_required}", err=True)
     click.echo(stored.template_id)
 
 

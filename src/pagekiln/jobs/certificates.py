@@ -60,16 +60,24 @@ class Certificates:
         return found
 
     def signer(self, certificate_id: str, caller: str) -> Signer:
-        return self._signer(self.get(certificate_id, caller))
+        return self.signer_of(self.get(certificate_id, caller))
 
-    def any_callers_signer(self, certificate_id: str) -> Signer:
-        """For a sign stage of its own, which only those who have checked the caller can reach."""
+    def installed(self, certificate_id: str) -> Certificate:
+        """Whoever may use it. For the operator, and for a sign stage that only the service can call."""
         found = self._table.get(_PARTITION, certificate_id)
         if not found:
             raise PagekilnError("invalid_certificate", f"there is no certificate {certificate_id!r}")
-        return self._signer(found)
+        return found
 
-    def _signer(self, found: Certificate) -> Signer:
+    def allow(self, certificate_id: str, callers: Sequence[str]) -> None:
+        self.installed(certificate_id)
+        self._table.change(
+            _PARTITION,
+            certificate_id,
+            lambda found: found and found.model_copy(update={"callers": tuple(callers)}),
+        )
+
+    def signer_of(self, found: Certificate) -> Signer:
         certificate_id = found.certificate_id
         try:
             key = self._open(found.key, found.chain)

@@ -1,7 +1,9 @@
 """Turns a caller's request into a task, or refuses it."""
 
 import asyncio
+import contextlib
 import secrets
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
 from pagekiln.errors import PagekilnError
@@ -31,13 +33,26 @@ class Intake:
             upload_id=upload_id, upload_url=self.blobs.upload_link(f"uploads/{caller}/{upload_id}", seconds)
         )
 
-    async def uploaded(self, caller: str, upload_id: str) -> object:
-        content = await asyncio.to_thread(self.blobs.get_upload, f"uploads/{caller}/{upload_id}")
+    @contextlib.asynccontextmanager
+    async def uploaded(self, caller: str, upload_id: str) -> AsyncIterator[object]:
+        """It may hold a password, so it is deleted after use, unless sending it again could help."""
+        name, keep = f"uploads/{caller}/{upload_id}", False
+        content = await asyncio.to_thread(self.blobs.get_upload, name)
         if content is None:
-            raise PagekilnError("invalid_request", f"upload_id: nothing has been uploaded as {upload_id}")
-        return await asyncio.to_thread(
-            parse_json, decode(content, "upload", "invalid_json"), "upload", "invalid_json"
-        )
+            raise PagekilnError(
+                "upload_missing", f"nothing has been uploaded as {upload_id}, or it has been used"
+            )
+        try:
+            yield await asyncio.to_thread(
+                parse_json, decode(content, "upload", "invalid_json"), "upload", "invalid_json"
+            )
+        except PagekilnError as error:
+            keep = error.retryable
+            raise
+        finally:
+            with contextlib.suppress(PagekilnError):
+                if not keep:
+                    await asyncio.to_thread(self.blobs.delete, name)
 
     async def task(self, caller: str, job_id: str, request: RenderRequest) -> tuple[Task, Version | None]:
         version, schema, options, certificate_id = None, None, request.options, request.certificate_id
@@ -48,8 +63,16 @@ class Intake:
             contents = await asyncio.to_thread(self.templates.contents, version.blob)
             template, schema = contents.bundle.as_template(), contents.data_schema
             options = _merged(contents.options, options)
-            if version.signing_required:
-                certificate_id = certificate_id or version.certificate_id or DEFAULT_CERTIFICATE
+            # Asking for an older version is no way round a signature.
+            newest = (
+                await asyncio.to_thread(self.templates.get, caller, request.template_id)
+                if request.template_version
+                else version
+            )
+            if version.signing_required or newest.signing_required:
+                certificate_id = (
+                    certificate_id or version.certificate_id or newest.certificate_id or DEFAULT_CERTIFICATE
+                )
         else:
             template = request.as_template()
         signer = (

@@ -30,6 +30,7 @@ class Job(Stored, JobInfo):
     # Each try writes a file of its own, so one that comes late cannot change what the record names.
     input: str
     pdf: str | None = None
+    claim: str | None = None
     webhook_url: str | None = None
     webhook_tries: int = 0
     look_at: datetime

@@ -1,56 +1,31 @@
 """Accepts, shows and ends jobs."""
 
 import contextlib
-import hashlib
 import secrets
 from collections.abc import Callable, Iterator
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from pagekiln.errors import PagekilnError
 from pagekiln.jobs import outcomes
+from pagekiln.jobs.claims import Claims
 from pagekiln.jobs.job import GRACE, Job, Snapshot
 from pagekiln.jobs.pipeline import Task
-from pagekiln.jobs.stored import Stored, Table, now, write_blob
+from pagekiln.jobs.stored import Table, now, write_blob
 from pagekiln.jobs.templates import Version
 from pagekiln.model.bundle import Bundle
 from pagekiln.model.settings import ServiceSettings
 from pagekiln.model.views import Failure, JobView
 from pagekiln.ports import Blobs, Meter, Records, Tally, Workflow
 
-_KEY_LIFE = timedelta(days=1)
-
-
-class Claim(Stored):
-    """The job that an Idempotency-Key stands for."""
-
-    job_id: str
-    fingerprint: str
-    expires_at: datetime
-
-    def due(self) -> float:
-        return self.expires_at.timestamp()
-
 
 class Jobs:
     def __init__(
         self, records: Records, blobs: Blobs, workflow: Workflow, meter: Meter, settings: ServiceSettings
     ) -> None:
-        self._table, self._claims = Table(records, Job), Table(records, Claim)
+        self._table, self.claims = Table(records, Job), Claims(records)
         self._blobs, self._workflow, self._meter, self._settings = blobs, workflow, meter, settings
 
-    def claimed(self, caller: str, key: str, fingerprint: str, job_id: str | None = None) -> str | None:
-        """The job that has this key. If none has, `job_id` takes it."""
-        place = f"claims/{caller}", hashlib.sha256(key.encode()).hexdigest()
-        if job_id:
-            self._claims.add(
-                *place, Claim(job_id=job_id, fingerprint=fingerprint, expires_at=now() + _KEY_LIFE)
-            )
-        claim = self._claims.get(*place)
-        if claim and claim.fingerprint != fingerprint:
-            raise PagekilnError("idempotency_conflict", "this Idempotency-Key was used with another request")
-        return claim.job_id if claim else None
-
-    def submit(self, task: Task, version: Version | None, webhook_url: str | None) -> Job:
+    def submit(self, task: Task, version: Version | None, webhook_url: str | None, claim: str | None) -> Job:
         job = Job(
             job_id=task.job_id,
             caller=task.caller,
@@ -62,6 +37,7 @@ class Jobs:
             certificate_id=task.signer.certificate_id if task.signer else None,
             has_password=bool(task.options.password),
             input=f"jobs/{task.caller}/{task.job_id}/input-{secrets.token_hex(6)}.json",
+            claim=claim,
             webhook_url=webhook_url,
             webhook="pending" if webhook_url else None,
         )
@@ -104,7 +80,9 @@ class Jobs:
         return view
 
     def change(self, job: Job, edit: Callable[[Job], Job | None]) -> Job | None:
-        return self._table.change(*job.place, lambda found: edit(found) if found else None)
+        return self._table.change(
+            *job.place, lambda found: edit(found) if found and found.input == job.input else None
+        )
 
     def complete(self, job: Job, pdf: str, pages: int, warnings: tuple[str, ...]) -> None:
         tally = Tally(job.caller, f"{now():%Y-%m-%d}", pages)
@@ -124,6 +102,8 @@ class Jobs:
         return job
 
     def remove(self, job: Job) -> None:
+        if job.claim:
+            self.claims.retire(job.caller, job.claim, job.job_id)
         # The record goes last, so that what is left of the files can still be found.
         self.change(job, lambda found: found.but(expires_at=now(), look_at=now()))
         for name, _ in list(self._blobs.each(job.folder)):
@@ -136,7 +116,7 @@ class Jobs:
 
     def _end(self, job: Job, tally: Tally | None, **changes: object) -> Job | None:
         def end(found: Job | None) -> Job | None:
-            if not found or found.ended:
+            if not found or found.ended or found.input != job.input:
                 return None
             expires_at = now() + timedelta(self._settings.retention_days)
             return found.but(completed_at=now(), expires_at=expires_at, look_at=now() + GRACE, **changes)

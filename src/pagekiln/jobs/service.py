@@ -77,15 +77,23 @@ class Service:
         outcomes.completed(self.ports.meter, "sync", caller, job_id, pdf.pages, time.monotonic() - start)
         return job_id, pdf
 
-    async def submit(self, caller: str, request: RenderRequest, key: str | None, fingerprint: str) -> Job:
+    async def submit(
+        self,
+        caller: str,
+        request: RenderRequest,
+        claim: str | None = None,
+        fingerprint: str = "",
+        upload_id: str | None = None,
+    ) -> Job:
+        claims = self.jobs.claims
         # A repeat gets its job even if the template has changed or gone since.
-        known = key and await asyncio.to_thread(self.jobs.claimed, caller, key, fingerprint)
+        known = claim and await asyncio.to_thread(claims.job_for, caller, claim, fingerprint)
         if known and (job := await asyncio.to_thread(self.jobs.find, caller, known)):
             return job
         if request.webhook_url:
             self.webhooks.check(request.webhook_url)
         task, version = await self.intake.task(caller, new_job_id(), request)
-        if key:
-            job_id = await asyncio.to_thread(self.jobs.claimed, caller, key, fingerprint, task.job_id)
-            task = dataclasses.replace(task, job_id=job_id or task.job_id)
-        return await asyncio.to_thread(self.jobs.submit, task, version, request.webhook_url)
+        if claim:
+            job_id = await asyncio.to_thread(claims.take, caller, claim, fingerprint, upload_id, task.job_id)
+            task = dataclasses.replace(task, job_id=job_id)
+        return await asyncio.to_thread(self.jobs.submit, task, version, request.webhook_url, claim)

@@ -60,7 +60,8 @@ class Templates:
             found = self._table.get(*_numbered(caller, template_id, version))
         if not found or found.deleted_at:
             raise PagekilnError(
-                "not_found", f"you have no template {template_id}" + f" of version {version}" * bool(version)
+                "not_found",
+                f"you have no template with the id {template_id}" + f" and version {version}" * bool(version),
             )
         return found
 
@@ -112,14 +113,20 @@ class Templates:
         blob = f"templates/{caller}/{template_id}/{secrets.token_hex(12)}.json"
         write_blob(self._blobs, blob, contents)
         newest = self._table.get(*_newest(caller, template_id))
+        signs, certificate_id = (
+            bool(request.signing_required or request.certificate_id),
+            request.certificate_id,
+        )
+        if newest and not newest.deleted_at and request.signing_required is None and not certificate_id:
+            signs, certificate_id = newest.signing_required, newest.certificate_id
         version = Version(
             template_id=template_id,
             name=name,
             version=newest.version + 1 if newest else 1,
             engine=request.engine,
             created_at=now(),
-            signing_required=request.signing_required or bool(request.certificate_id),
-            certificate_id=request.certificate_id,
+            signing_required=signs,
+            certificate_id=certificate_id,
             blob=blob,
         )
         while not self._table.add(*_numbered(caller, template_id, version.version), version):

@@ -103,7 +103,9 @@ class Work:
         )
 
     def _after_fault(self, job: Job, stage: Stage, error: PagekilnError) -> None:
-        retries = PATIENT_RETRIES if error.code == "storage_unavailable" else stage.retries
+        retries = (
+            PATIENT_RETRIES if error.code in ("storage_unavailable", "signer_unavailable") else stage.retries
+        )
         if error.code == "overloaded":
             # Waiting for room is no fault of the job's.
             self._amend(job, tries=job.tries - 1)

@@ -2,7 +2,6 @@
 
 import os
 import re
-import secrets
 from pathlib import Path
 
 from pagekiln.errors import PagekilnError
@@ -40,19 +39,6 @@ class KeyFile:
                 return keys
         raise PagekilnError("file_error", f"this is not a key file of format {_FORMAT}", str(self.path))
 
-    def add(self, caller: str) -> str:
-        if not re.fullmatch(ID, caller):
-            raise PagekilnError("invalid_request", "a caller's name is up to 64 letters, digits, . _ or -")
-        key = secrets.token_urlsafe(32)
-        self._write(self.stored() | {caller: key})
-        return key
-
-    def remove(self, caller: str) -> None:
-        keys = self.stored()
-        if not keys.pop(caller, None):
-            raise PagekilnError("not_found", f"there is no caller {caller}", str(self.path))
-        self._write(keys)
-
-    def _write(self, keys: dict[str, str]) -> None:
+    def write(self, keys: dict[str, str]) -> None:
         make_private_folder(self.path.parent)
         write_whole(self.path, dump_json({"format": _FORMAT, "keys": keys}), 0o600)

@@ -14,6 +14,7 @@ from pagekiln.api.access import caller_with
 from pagekiln.api.resolver import build_resolver
 from pagekiln.errors import PagekilnError
 from pagekiln.jobs import outcomes
+from pagekiln.jobs.callers import add_caller
 from pagekiln.jobs.service import Ports, Service
 from pagekiln.jobs.webhooks import kept_secret
 from pagekiln.local.asgi import Gateway
@@ -90,7 +91,7 @@ def serve(
     with Database(data_dir) as database, _alone_in(data_dir):
         keys = KeyFile(data_dir)
         if not keys.current() and not keys.path.exists():
-            keys.add("default")
+            add_caller(keys, "default")
         service = LocalService(database, data_dir, settings, open_key)
         resolver = build_resolver(
             service, lambda event: caller_with(event.headers.get("x-api-key"), keys.current())

@@ -59,5 +59,5 @@ class TemplateRequest(Bundle):
     template_id: Id | None = None
     options: Options = Options()
     data_schema: dict[str, Any] | None = Field(default=None, alias="schema", repr=False)
-    signing_required: bool = False
+    signing_required: bool | None = Field(default=None, description="Else as in the version before.")
     certificate_id: Id | None = None

@@ -99,7 +99,7 @@
   watchAll(FileReader.prototype, "readAsDataURL readAsText readAsArrayBuffer readAsBinaryString", (_, reader) => untilEvent(reader, "loadend"));
   watch(window.IDBFactory?.prototype, "open", (request) => untilEvent(request, "success", "error", "blocked"));
   watch(window.IDBDatabase?.prototype, "transaction", (transaction) => untilEvent(transaction, "complete", "abort"));
-  watch(MessagePort.prototype, "postMessage", stir);
+  for (const owner of [MessagePort.prototype, window]) watch(owner, "postMessage", stir);
   watch(window.Scheduler?.prototype, "postTask", awaited);
   watch(Element.prototype, "animate", () => void (unrendered = true));
   const { toBlob } = HTMLCanvasElement.prototype;
