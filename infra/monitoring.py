@@ -36,12 +36,10 @@ class Monitoring(Construct):
             name: queue.metric_approximate_number_of_messages_visible()
             for name, queue in workflow.queues.items()
         }
-        depth = cloudwatch.MathExpression(
-            expression=" + ".join(waiting), using_metrics=waiting, label="waiting"
-        )
         printing = self._metric("convert_seconds", "p95")
         dead = workflow.dead_letters.metric_approximate_number_of_messages_visible()
-        self._alarm("QueueDepth", depth, 500, "More than 500 jobs are waiting")
+        for name, depth in waiting.items():
+            self._alarm(f"{name.title()}QueueDepth", depth, 500, f"More than 500 jobs are waiting to {name}")
         self._alarm("RenderTime", printing, 5, "One document in 20 takes more than 5 s to print", periods=2)
         self._alarm("Failures", self._metric("failures", "Sum"), 0, "Documents have failed")
         self._alarm("DeadLetters", dead, 0, "A stage's message could not be handled")

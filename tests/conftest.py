@@ -26,6 +26,7 @@ hypothesis.settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--single-process", action="store_true", help="Print as the convert function does.")
+    parser.addoption("--jobs", type=int, default=20, help="How many jobs the emulated stack gets at once.")
 
 
 @pytest.fixture(autouse=True)

@@ -21,6 +21,7 @@ from emulator import emulator, free_port
 from support import COMMAND, ROOT
 
 from infra import packaging
+from infra.settings import StackSettings
 from pagekiln.convert.launch import find_chromium
 
 CDK = ROOT / "node_modules/.bin/cdk"
@@ -80,6 +81,11 @@ def deployed(folder, **settings):
         functions = {each["Description"].removeprefix("pagekiln "): each for each in listed}
         for name in ("convert", "convert-sync"):
             _run_without_docker(functions[name], packages)
+        # ministack's CloudFormation leaves these out.
+        for name, reserved in StackSettings.model_validate(choices).reservations.items():
+            boto3.client("lambda").put_function_concurrency(
+                FunctionName=functions[name]["FunctionName"], ReservedConcurrentExecutions=reserved
+            )
         (api,) = boto3.client("apigateway").get_rest_apis()["items"]
         keys = {
             "other": run(*COMMAND, "keys", "add", "other", "--stack", "pagekiln").strip(),
@@ -101,6 +107,15 @@ def _pretend_image_is_pushed(manifest):
         .replace("${AWS::Region}", "us-east-1")
     )
     boto3.client("ecr").put_image(repositoryName=repository, imageTag=place["imageTag"], imageManifest="{}")
+    # ministack checks this action against *, and not against the repository.
+    policy = {
+        "Version": "2012-10-17",
+        "Statement": [{"Effect": "Allow", "Action": "ecr:Describe*", "Resource": "*"}],
+    }
+    role = "cdk-hnb659fds-image-publishing-role-000000000000-us-east-1"
+    boto3.client("iam").put_role_policy(
+        RoleName=role, PolicyName="emulator", PolicyDocument=json.dumps(policy)
+    )
 
 
 def _run_without_docker(function, packages):
@@ -113,7 +128,6 @@ def _run_without_docker(function, packages):
     with zipfile.ZipFile(code := io.BytesIO(), "w") as archive:
         archive.writestr("bootstrap", script)
     client, name = boto3.client("lambda"), {"FunctionName": function["FunctionName"]}
-    reserved = client.get_function_concurrency(**name)["ReservedConcurrentExecutions"]
     client.delete_function(**name)
     kept = {
         field: function[field] for field in ("Role", "Timeout", "MemorySize", "Environment", "Description")
@@ -121,7 +135,6 @@ def _run_without_docker(function, packages):
     client.create_function(
         **name, **kept, Runtime="provided.al2023", Handler="bootstrap", Code={"ZipFile": code.getvalue()}
     )
-    client.put_function_concurrency(**name, ReservedConcurrentExecutions=reserved)
 
 
 def _tls_files(folder):
