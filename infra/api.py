@@ -1,6 +1,7 @@
 """API Gateway, the function behind it, and the callers' keys."""
 
 import json
+from typing import Any
 
 from aws_cdk import aws_apigateway as apigateway
 from aws_cdk import aws_secretsmanager as secretsmanager
@@ -49,7 +50,8 @@ class Api(Construct):
 
         self.api = api = Function(self, "api", settings, 1769, 29)
         api.may_call(render=stages.render, convert=stages.convert_sync, sign=signing.sign)
-        api.allow(["secretsmanager:GetSecretValue"], self.keys.secret_arn)
+        secret: Any = self.keys.node.default_child
+        api.allow(["secretsmanager:GetSecretValue"], secret.attr_id)
         told = settings.environment(
             "allow_hosts", "public_fetch", "retention_days", "link_seconds", "timestamp_url"
         )

@@ -1,4 +1,4 @@
-"""The routes on Powertools' resolver, which answers both ASGI and API Gateway."""
+"""Puts the routes on one of Powertools' resolvers: for ASGI, or for API Gateway."""
 
 import asyncio
 import inspect
@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from aws_lambda_powertools.event_handler import HttpResolverLocal, Response
+from aws_lambda_powertools.event_handler import ApiGatewayResolver, Response
 from aws_lambda_powertools.utilities.data_classes.common import BaseProxyEvent
 from pydantic import BaseModel
 
@@ -19,9 +19,8 @@ from pagekiln.jobs.service import Service
 from pagekiln.model.requests import ID
 
 
-def build_resolver(service: Service, identify: Callable[[BaseProxyEvent], str]) -> HttpResolverLocal:
+def add_routes(app: ApiGatewayResolver, service: Service, identify: Callable[[BaseProxyEvent], str]) -> None:
     """`identify` gives the caller, or raises `unauthorized`."""
-    app = HttpResolverLocal()
 
     def attach(route: Route) -> None:
         async def answer(**ids: str) -> Response[Any]:
@@ -41,7 +40,6 @@ def build_resolver(service: Service, identify: Callable[[BaseProxyEvent], str]) 
         attach(route)
     app.not_found(not_found)
     app.exception_handler(Exception)(lambda error: problem(outcomes.as_known(error)))
-    return app
 
 
 async def _answer(route: Route, call: Call, ids: dict[str, str]) -> Response[Any]:

@@ -4,8 +4,10 @@ import asyncio
 from collections.abc import Callable
 from typing import Any
 
+from aws_lambda_powertools.event_handler import APIGatewayRestResolver
+
 from pagekiln.api.access import caller_with
-from pagekiln.api.resolver import build_resolver
+from pagekiln.api.resolver import add_routes
 from pagekiln.aws.blobs import S3Blobs
 from pagekiln.aws.cloudwatch import CloudWatchMeter
 from pagekiln.aws.keys import SecretKeys
@@ -25,8 +27,11 @@ _INLINE_PDF_BYTES = 4 * limits.MIB
 
 def api(deployment: Deployment) -> Handler:
     keys, runner = SecretKeys(deployment.keys_secret), asyncio.Runner()
-    resolver = build_resolver(
-        _service(deployment), lambda event: caller_with(event.headers.get("x-api-key"), keys.current())
+    resolver = APIGatewayRestResolver()
+    add_routes(
+        resolver,
+        _service(deployment),
+        lambda event: caller_with(event.headers.get("x-api-key"), keys.current()),
     )
     return lambda event, context: runner.run(resolver.resolve_async(event, context))
 

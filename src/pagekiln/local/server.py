@@ -9,9 +9,10 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from pathlib import Path
 
 import uvicorn
+from aws_lambda_powertools.event_handler import HttpResolverLocal
 
 from pagekiln.api.access import caller_with
-from pagekiln.api.resolver import build_resolver
+from pagekiln.api.resolver import add_routes
 from pagekiln.errors import PagekilnError
 from pagekiln.jobs import outcomes
 from pagekiln.jobs.callers import add_caller
@@ -93,8 +94,10 @@ def serve(
         if not keys.current() and not keys.path.exists():
             add_caller(keys, "default")
         service = LocalService(database, data_dir, settings, open_key)
-        resolver = build_resolver(
-            service, lambda event: caller_with(event.headers.get("x-api-key"), keys.current())
+        # The other resolvers keep the request on their class, where concurrent ones would mix.
+        resolver = HttpResolverLocal()
+        add_routes(
+            resolver, service, lambda event: caller_with(event.headers.get("x-api-key"), keys.current())
         )
         app = Gateway(
             resolver.asgi_handler,
