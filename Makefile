@@ -22,6 +22,10 @@ lint: dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+image-check: dev
+	scripts/build-image
+	$(BIN)/pytest --capture=no tests/aws/image_check.py
+
 bench: dev
 	$(BIN)/python -m bench.$(or $(OF),throughput) $(ARGS)
 

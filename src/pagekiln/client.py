@@ -87,7 +87,7 @@ class Client:
             self._send("GET", response.headers["Location"]).data if response.status == 303 else response.data
         )
         warnings = json.loads(response.headers.get("X-Pagekiln-Warnings", "[]"))
-        if "X-Pagekiln-Pages" not in response.headers:
+        if "X-Pagekiln-Pages" not in response.headers or not content.startswith(b"%PDF-"):
             raise _not_pagekiln(response.status)
         return Pdf(content, int(response.headers["X-Pagekiln-Pages"]), tuple(warnings))
 
@@ -168,7 +168,9 @@ class Client:
     ) -> urllib3.BaseHTTPResponse:
         if len(body) > limits.INPUT_BYTES:
             raise PagekilnError("too_large", f"the request is larger than {limits.mib(limits.INPUT_BYTES)}")
-        headers = {"X-API-Key": self._key, "Content-Type": "application/json"} | (headers or {})
+        # A gateway may decide by the first type in Accept whether it sends a PDF as base64.
+        own = {"Content-Type": "application/json", "Accept": "application/pdf, application/json, */*"}
+        headers = own | {"X-API-Key": self._key} | (headers or {})
         if len(body) <= _INLINE_BYTES:
             return self._send("POST", self._url + path, body, headers)
         try:

@@ -19,8 +19,8 @@ EVERYTHING = {
     "reserve": "false",
     "warm_instances": 1,
     "iam_auth": "true",
-    "vpc_id": "vpc-0a",
-    "subnet_ids": "subnet-0a,subnet-0b",
+    "vpc_id": "vpc-0000000a",
+    "subnet_ids": "subnet-0000000a,subnet-0000000b",
     "data_key_arn": "arn:aws:kms:us-east-1:000000000000:key/k",
     "allow_hosts": "*.intranet",
     "timestamp_url": "https://tsa.example",
@@ -160,7 +160,7 @@ def test_data_is_private_and_outlives_the_stack(usual, other):
 
 def test_the_other_settings_take_effect_and_nothing_has_a_fixed_name(usual, other):
     assert {each["AuthorizationType"] for each in other.all("ApiGateway::Method")} == {"AWS_IAM"}
-    assert other.functions["convert"]["VpcConfig"]["SubnetIds"] == ["subnet-0a", "subnet-0b"]
+    assert other.functions["convert"]["VpcConfig"]["SubnetIds"] == ["subnet-0000000a", "subnet-0000000b"]
     assert "Alias" in str(other.functions["api"]["Environment"]["Variables"]["PAGEKILN_CONVERT_FUNCTION"])
     assert other.all("SNS::Subscription")[0]["Endpoint"] == "ops@example.com"
     assert all(each["AlarmActions"] for each in usual.all("CloudWatch::Alarm"))
