@@ -49,7 +49,6 @@ def _measure(stack: Any, name: str, event: dict[str, Any]) -> Any:
                     api.invoke(event)
                     warms.append(time.perf_counter() - start)
                 process.kill()
-            api.handle_error = lambda *_: None
             api.events.put(b"{}")
             api.shutdown()
     if answer and ("error" in answer or answer.get("statusCode", 200) != 200):

@@ -14,6 +14,9 @@ class RuntimeApi(ThreadingHTTPServer):
         self.events, self.answers = queue.Queue(), queue.Queue()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
+    def handle_error(self, request, client_address):
+        """A function that is killed leaves its request for the next event behind."""
+
     def invoke(self, event):
         self.events.put(json.dumps(event).encode())
         path, body = self.answers.get(timeout=120)
@@ -34,9 +37,6 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Length", str(len(event)))
         self.end_headers()
         self.wfile.write(event)
-
-    def handle_expect_100(self):
-        return True
 
     def do_POST(self):
         self.server.answers.put((self.path, self.rfile.read(int(self.headers["Content-Length"]))))
