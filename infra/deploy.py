@@ -15,6 +15,7 @@ from infra.packaging import ROOT
 from infra.settings import StackSettings
 from pagekiln.aws.account import stack_outputs
 from pagekiln.errors import PagekilnError
+from pagekiln.jobs.policy import STAGES
 
 # Lambda keeps this much of an account's concurrency out of reach of reservations.
 _ALWAYS_UNRESERVED = 100
@@ -30,12 +31,15 @@ def chosen_settings(arguments: list[str]) -> StackSettings:
 
 
 def quota_fault(settings: StackSettings, unreserved: int, already_ours: int) -> str | None:
-    wanted, free = sum(settings.reservations.values()), max(unreserved + already_ours - _ALWAYS_UNRESERVED, 0)
+    # Dispatch waits for each stage's function, and must leave room for them and for the API.
+    shared = len(STAGES) * settings.concurrency + 4
+    reserved, free = sum(settings.reservations.values()), unreserved + already_ours
+    wanted = reserved + max(shared, _ALWAYS_UNRESERVED) if reserved else shared
     if wanted <= free:
         return None
     return (
-        f"the stack reserves {wanted} of Lambda's concurrency, and the account has {free} to give. Ask for a "
-        "higher quota, lower `concurrency`, or deploy with ARGS='-c reserve=false'"
+        f"the stack needs {wanted} of Lambda's concurrency, and the account has {free}. Ask for a higher "
+        "quota, or lower `concurrency`. ARGS='-c reserve=false -c concurrency=2' fits a quota of 10"
     )
 
 

@@ -2,6 +2,7 @@
 
 from aws_cdk import Duration
 from aws_cdk import aws_dynamodb as dynamodb
+from aws_cdk import aws_iam as iam
 from aws_cdk import aws_kms as kms
 from aws_cdk import aws_s3 as s3
 from aws_cdk.aws_dynamodb import Attribute, AttributeType
@@ -60,6 +61,10 @@ class Storage(Construct):
         function.allow(
             [f"dynamodb:{action}" for action in actions], self.table.table_arn, conditions=conditions
         )
+        if not only:
+            certificates = {"ForAnyValue:StringEquals": {"dynamodb:LeadingKeys": ["certificates"]}}
+            writes = [f"dynamodb:{action}Item" for action in ("Put", "Update", "Delete")]
+            function.allow(writes, self.table.table_arn, effect=iam.Effect.DENY, conditions=certificates)
         function.tell(table=self.table.table_name)
         self._open_key_to(function, "dynamodb", ["kms:Decrypt"])
 

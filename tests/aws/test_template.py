@@ -177,7 +177,11 @@ def test_a_wrong_setting_is_refused(fails, context, cause):
 
 def test_a_small_quota_is_found_before_the_deploy():
     assert "reserve=false" in deploy.quota_fault(deploy.chosen_settings([]), 10, 0)
-    assert deploy.quota_fault(deploy.chosen_settings(["-c", "reserve=false"]), 10, 0) is None
+    assert deploy.quota_fault(deploy.chosen_settings(["-c", "reserve=false"]), 10, 0)
+    assert (
+        deploy.quota_fault(deploy.chosen_settings(["-c", "reserve=false", "-c", "concurrency=2"]), 10, 0)
+        is None
+    )
     assert deploy.quota_fault(deploy.chosen_settings([]), 100, 120) is None
 
 

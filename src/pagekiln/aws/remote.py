@@ -35,9 +35,9 @@ class RemoteStages:
     def __init__(self, deployment: Deployment, blobs: Blobs) -> None:
         self._names, self._blobs = deployment, blobs
         # A retry of boto3's own would run a stage twice, uncounted.
-        self._client = client(
-            "lambda", read_timeout=890, retries={"total_max_attempts": 1}, tcp_keepalive=True
-        )
+        # A NAT gateway drops a connection that is silent for 350 s.
+        probes = {"tcp_keepalive": True, "tcp_keepalive_idle": 60, "tcp_keepalive_interval": 60}
+        self._client = client("lambda", read_timeout=890, retries={"total_max_attempts": 1}, **probes)
 
     async def render(self, template: Template, data: bytes, options: Options) -> Html:
         if template.engine == "raw":

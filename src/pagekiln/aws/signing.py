@@ -1,6 +1,8 @@
 """The sign function: the only one that may use the stack's key."""
 
+import contextlib
 import json
+import time
 import urllib.request
 from typing import Any
 
@@ -8,6 +10,7 @@ from pagekiln.aws.calls import PdfMessage, stage_handler
 from pagekiln.aws.kms import KmsKey
 from pagekiln.aws.layout import Deployment
 from pagekiln.aws.records import DynamoRecords
+from pagekiln.errors import PagekilnError
 from pagekiln.jobs.certificates import DEFAULT_CERTIFICATE, Certificates
 from pagekiln.model.options import Options
 from pagekiln.sign import chain, issuing
@@ -39,7 +42,7 @@ class SignFunction:
         answer |= {"PhysicalResourceId": "certificate", "Status": "SUCCESS"}
         try:
             if event["RequestType"] != "Delete":
-                self._make_certificate(event["ResourceProperties"]["SignerName"])
+                self._make_certificate_patiently(event["ResourceProperties"]["SignerName"])
         except Exception as error:
             answer |= {"Status": "FAILED", "Reason": str(error)[:500]}
         request = urllib.request.Request(
@@ -47,6 +50,14 @@ class SignFunction:
         )
         urllib.request.urlopen(request, timeout=20).close()
         return None
+
+    def _make_certificate_patiently(self, name: str) -> None:
+        # The key and the role's rights are seconds old, and may not hold everywhere yet.
+        for wait in (2, 5, 10, 20):
+            with contextlib.suppress(PagekilnError):
+                return self._make_certificate(name)
+            time.sleep(wait)
+        return self._make_certificate(name)
 
     def _make_certificate(self, name: str) -> None:
         if any(each.certificate_id == DEFAULT_CERTIFICATE for each in self._certificates.all()):

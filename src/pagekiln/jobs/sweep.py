@@ -6,6 +6,7 @@ import time
 from dataclasses import dataclass
 from datetime import timedelta
 
+from pagekiln.errors import PagekilnError
 from pagekiln.jobs import outcomes
 from pagekiln.jobs.certificates import Certificates
 from pagekiln.jobs.job import GRACE, Job
@@ -45,12 +46,14 @@ class Sweep:
     meter: Meter
 
     async def run(self) -> None:
-        """What it has no time for is still due at the next run."""
+        """What it has no time for is still due at the next run. A fault is raised after the rest is done."""
         deadline, seen, room = (
             time.monotonic() + _SECONDS_FOR_RECORDS,
             set[Record](),
             asyncio.Semaphore(_AT_ONCE),
         )
+
+        faults: list[PagekilnError] = []
 
         async def attend(record: Record) -> None:
             async with room:
@@ -58,9 +61,8 @@ class Sweep:
                     if time.monotonic() < deadline:
                         await self._attend(record.partition, record.key)
                 except Exception as error:
-                    log.warning(
-                        "the sweep failed", extra={"key": record.key, "code": outcomes.as_known(error).code}
-                    )
+                    faults.append(outcomes.as_known(error))
+                    log.warning("the sweep failed", extra={"key": record.key, "code": faults[-1].code})
 
         while time.monotonic() < deadline:
             due = set(await asyncio.to_thread(self.records.due, now().timestamp(), 1000)) - seen
@@ -71,6 +73,8 @@ class Sweep:
         await asyncio.to_thread(self._remove_orphans)
         if expiries := [each.expires_at for each in await asyncio.to_thread(self.certificates.all)]:
             self.meter("certificate_days", (min(expiries) - now()) / timedelta(1))
+        if faults:
+            raise faults[0]
 
     async def _attend(self, partition: str, key: str) -> None:
         kind, _, caller = partition.partition("/")
