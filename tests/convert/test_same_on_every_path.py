@@ -109,7 +109,9 @@ def test_documents(assert_same, name):
     )
 
 
-@pytest.mark.parametrize("folder", sorted((ROOT / "examples").iterdir()), ids=lambda folder: folder.name)
+@pytest.mark.parametrize(
+    "folder", sorted(file.parent for file in ROOT.glob("examples/*/data.*")), ids=lambda folder: folder.name
+)
 def test_examples(assert_same, folder):
     template = min(file for file in folder.iterdir() if file.suffix in (".j2", ".hbs"))
     (data,) = folder.glob("data.*")

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from pagekiln.cli.batch import batch
 from pagekiln.cli.certificate import certificate
 from pagekiln.cli.doctor import doctor
 from pagekiln.cli.keys import keys
@@ -26,7 +27,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[render, serve, templates, keys, verify, certificate, doctor],
+    commands=[render, batch, serve, templates, keys, verify, certificate, doctor],
     context_settings={"max_content_width": 110},
 )
 @click.version_option(package_name="pagekiln")

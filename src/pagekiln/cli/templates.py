@@ -8,7 +8,7 @@ import click
 from pagekiln.cli.document_flags import option_flags, options_from
 from pagekiln.cli.flags import PATH
 from pagekiln.errors import PagekilnError
-from pagekiln.local.files import load_data, load_template
+from pagekiln.local.files import load_schema, load_template
 from pagekiln.model.documents import ENDINGS, Engine
 
 _SERVER = click.option(
@@ -50,14 +50,12 @@ def push(
     from pagekiln.client import Client
 
     file = _main_template(place, [flags["header"], flags["footer"]]) if place.is_dir() else place
-    if not schema and (beside := file.with_name("schema.json")).exists():
-        schema = beside
     with Client(server) as client:
         stored = client.push(
             load_template(file, engine, root),
             options_from(flags),
             name=name or (place.resolve().name if place.is_dir() else file.name.partition(".")[0]),
-            schema=schema and load_data(schema),
+            schema=load_schema(file, schema),
             signing_required=flags["signing_required"],
             certificate_id=flags["certificate_id"],
         )

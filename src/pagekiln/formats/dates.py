@@ -17,7 +17,7 @@ _FILLERS = (datetime(2000, 1, 1), datetime(2004, 3, 3))
 
 def format_date(text: str, style: str, locale: str, timezone: str) -> str:
     """Only a time with an offset is moved to `timezone`. Any other is taken to be there already."""
-    moment, zone, known = _parse(text.strip()), ZoneInfo(zone_name(timezone)), find_locale(locale)
+    moment, zone, known = parse_date(text.strip()), ZoneInfo(zone_name(timezone)), find_locale(locale)
     moment = moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
     if style in _STYLES:
         return dates.format_date(moment.date(), style, known)
@@ -36,7 +36,7 @@ def _literals(pattern: str) -> list[str]:
     return [str(value) for kind, value in dates.tokenize_pattern(pattern) if kind == "chars"]
 
 
-def _parse(text: str) -> datetime:
+def parse_date(text: str) -> datetime:
     if re.match(r"\d{4}-\d\d-\d\d(T|$)", text):
         return datetime.fromisoformat(text)
     orders = [False] if re.match(r"\d{4}", text) else [True] if re.match(r"\d+\.", text) else [False, True]

@@ -1,5 +1,6 @@
 """Templates, data and results as files."""
 
+import contextlib
 import os
 import secrets
 import stat
@@ -49,6 +50,12 @@ def load_data(path: StrPath) -> Any:
     return parse_json(read_text(file), str(file))
 
 
+def load_schema(template: Path, named: Path | None) -> Any:
+    """The file that is named, or else a schema.json beside the template."""
+    beside = template.with_name("schema.json")
+    return load_data(named or beside) if named or beside.exists() else None
+
+
 def read_text(file: Path) -> str:
     return decode(read_bytes(file), str(file))
 
@@ -76,10 +83,17 @@ def read_limited(stream: BinaryIO, name: str) -> bytes:
 
 
 def write_whole(file: Path, content: bytes, mode: int = 0o666) -> None:
-    """Afterwards the file has all of `content`, or is as it was."""
+    with whole_file(file, mode) as stream:
+        stream.write(content)
+
+
+@contextlib.contextmanager
+def whole_file(file: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
+    """Afterwards the file has all that was written, or is as it was."""
     try:
         if file.exists() and not file.is_file():
-            file.write_bytes(content)  # a pipe or a device, which a rename would replace
+            with file.open("wb") as stream:
+                yield stream  # a pipe or a device, which a rename would replace
             return
         target = file.resolve()
         scratch = target.with_name(f".pagekiln-{secrets.token_hex(8)}")
@@ -87,7 +101,7 @@ def write_whole(file: Path, content: bytes, mode: int = 0o666) -> None:
             with open(scratch, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as stream:
                 if target.exists():
                     scratch.chmod(stat.S_IMODE(target.stat().st_mode))
-                stream.write(content)
+                yield stream
                 stream.flush()
                 os.fsync(stream.fileno())
             scratch.replace(target)

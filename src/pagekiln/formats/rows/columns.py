@@ -1,0 +1,91 @@
+"""Gives a column's text its schema's type. The whole column decides what one cell leaves open."""
+
+import contextlib
+import re
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Any
+
+from pagekiln.formats.dates import parse_date
+from pagekiln.formats.rows.row import Unambiguous
+
+_TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_NUMBER = r"[-+]?(?:[0-9]{1,100}|[1-9][0-9]{0,2}(?:%s[0-9]{2,3}){0,30}%s[0-9]{3})?(?:%s[0-9]{1,100})?"
+_GROUPS = "[ '’\u00a0\u202f%s]"
+_NUMBERS = {
+    mark: re.compile(_NUMBER % (_GROUPS % other, _GROUPS % other, re.escape(mark)))
+    for mark, other in (".,", ",.")
+}
+
+
+def _numbers(text: str) -> dict[str, Any]:
+    text = text.replace("\N{MINUS SIGN}", "-")
+    marks = [mark for mark, shape in _NUMBERS.items() if shape.fullmatch(text) and text.strip("+-")]
+    return {mark: Decimal(re.sub(f"[^-0-9{mark}]", "", text).replace(mark, ".")) for mark in marks}
+
+
+def _dates(text: str) -> dict[str, Any]:
+    if parts := re.fullmatch(r"(\d\d?)[-/](\d\d?)[-/](\d{4})(.*)", text):
+        first, second, year, time = parts.groups()
+        spellings = {
+            "day": f"{year}-{second:0>2}-{first:0>2}{time}",
+            "month": f"{year}-{first:0>2}-{second:0>2}{time}",
+        }
+    else:
+        spellings = {"day": text, "month": text}
+    readings = {}
+    for order, spelling in spellings.items():
+        with contextlib.suppress(ValueError):
+            readings[order] = parse_date(spelling)
+    return readings
+
+
+class Column:
+    """Show it every cell with `observe` before any is read."""
+
+    def __init__(self, schema: dict[str, Any]) -> None:
+        listed = schema.get("type", [])
+        types = [listed] if isinstance(listed, str) else listed
+        self.takes_null = "null" in types
+        self._readings: Callable[[str], dict[str, Any]] | None = None
+        self._conventions: set[str] = set()
+        if schema.get("format") in ("date", "date-time"):
+            self.kind, self._readings = str(schema["format"]), _dates
+        elif "string" not in types and ("number" in types or "integer" in types):
+            self.kind, self._readings = "number", _numbers
+        else:
+            self.kind = "boolean" if "boolean" in types and "string" not in types else "text"
+
+    def observe(self, text: str) -> None:
+        if (
+            self._readings
+            and not isinstance(text, Unambiguous)
+            and len(readings := self._readings(text)) == 1
+        ):
+            self._conventions |= set(readings)
+
+    def read(self, text: str) -> Any:
+        """Raises `ValueError` with the reason."""
+        if self.kind == "boolean":
+            if text.lower() not in _TRUTHS:
+                raise ValueError(f"{text[:40]!r} is neither true nor false")
+            return _TRUTHS[text.lower()]
+        if not self._readings:
+            return str(text)
+        readings = self._readings(text)
+        conventions = {"."} if isinstance(text, Unambiguous) else self._conventions
+        values = set(readings.values())
+        if len(values) > 1 and len(conventions) == 1:
+            values = {readings[each] for each in conventions}
+        if not values:
+            raise ValueError(f"{text[:40]!r} is not a {self.kind}")
+        if len(values) > 1:
+            raise ValueError(
+                f"{text[:40]!r} could be {' or '.join(sorted(str(self._typed(each)) for each in values))}"
+            )
+        return self._typed(values.pop())
+
+    def _typed(self, value: Any) -> Any:
+        if self.kind == "number":
+            return int(value) if value.as_tuple().exponent == 0 else value
+        return (value.date() if self.kind == "date" else value).isoformat()

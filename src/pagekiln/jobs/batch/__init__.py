@@ -1,0 +1,1 @@
+"""Batches: a file of rows becomes a document for each row or group of rows."""
