@@ -41,6 +41,7 @@ def planned(tmp_path):
         CLEAN.replace(",", "\t"),
         CLEAN.replace("\n", "\r"),
         CLEAN.replace(",", ", "),
+        CLEAN.replace("1234.5", "1.2345E+03"),
         "sep=;\nID;Name;Amount;Day\n007;Größe;1.234,5;04.01.2027\n8;B;0,25;31.01.2027",
         'Export, January\n\n,,,\nid, NAME ,amount,day\n\n007,Größe,"1,234.5",1/4/2027\n,,,\n8,B,.25,1/31/2027\n\n',
         "id|name|amount|day\n007|Größe|1 234,5|04/01/2027\n8|B|0,25|31/01/2027",
@@ -82,6 +83,8 @@ def test_a_workbook(planned, tmp_path):
         ("1,A,n/a,2027-01-04", "not a number"),
         ("1,A,B,5,2027-01-04", "more cells"),
         ("1,A", "only 2"),
+        ("Total,,5,", "row of totals"),
+        ("1,A,1.23457E+15,2027-01-04", "not a number"),
     ],
 )
 def test_a_doubtful_row_fails_alone(planned, row, cause):

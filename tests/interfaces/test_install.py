@@ -39,8 +39,10 @@ def test_an_install_renders_the_examples_without_node_or_go(repository, tmp_path
         # By way of the source distribution, which is thereby shown to be complete.
         run(sys.executable, "-m", "build", "--outdir", tmp_path, repository)
         (package,) = tmp_path.glob("*.whl")
+    # Then a build from git must fetch its own.
+    without_go = os.pathsep.join(each for each in os.get_exec_path() if not shutil.which("go", path=each))
     run(sys.executable, "-m", "venv", tmp_path / "venv")
-    run(tmp_path / "venv/bin/pip", "install", "--no-compile", package)
+    run(tmp_path / "venv/bin/pip", "install", "--no-compile", package, env=os.environ | {"PATH": without_go})
 
     from pagekiln.convert.launch import find_chromium
 

@@ -20,6 +20,9 @@ _NUMBERS = {
 
 def _numbers(text: str) -> dict[str, Any]:
     text = text.replace("\N{MINUS SIGN}", "-")
+    if found := re.fullmatch(r"-?[0-9][.,]([0-9]{1,30})[eE]([-+]?[0-9]{1,2})", text):
+        # In 1.23457E+15, a spreadsheet has rounded digits away.
+        return dict.fromkeys(".,", Decimal(text.replace(",", "."))) if int(found[2]) <= len(found[1]) else {}
     marks = [mark for mark, shape in _NUMBERS.items() if shape.fullmatch(text) and text.strip("+-")]
     return {mark: Decimal(re.sub(f"[^-0-9{mark}]", "", text).replace(mark, ".")) for mark in marks}
 

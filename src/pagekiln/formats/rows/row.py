@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from pagekiln.errors import PagekilnError
 
 ROWS_ABOVE_HEADER = 30
+_TOTALS = {"total", "totals", "subtotal", "grandtotal", "sum", "summe", "gesamt", "totaal", "totale"}
 Cells = tuple[int, Sequence[str]]
 
 
@@ -69,4 +70,9 @@ def table_rows(table: Iterable[Cells], expected: Collection[str], name: str) -> 
             error = f"it has more cells than the header's {len(header)}; a separator in a value needs quotes"
         elif any(title and cell is None for title, cell in pairs):
             error = f"it has only {len(cells)} of the header's {len(header)} cells"
+        elif (
+            any(title and not cell for title, cell in pairs)
+            and simplified(next(filter(None, cells))) in _TOTALS
+        ):
+            error = "it seems to be a row of totals; take it out of the file"
         yield Row(number, {title: cell or "" for title, cell in pairs if title}, error, from_table=True)
