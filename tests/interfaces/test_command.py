@@ -91,6 +91,8 @@ def test_doctor(run):
 def test_nothing_outlives_the_command(tmp_path, source, busy, number):
     (tmp_path / "t.j2").write_text(source)
     command = [*COMMAND, "render", "t.j2", "-o", "out.pdf", "--render-seconds", "600"]
+    # A shell's background job ignores SIGINT, and so would its children.
+    command = ["env", "--default-signal=INT", *command]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
         eventually(lambda: any(p.cpu_times().user > 0.7 for p in running(descendants(process.pid), busy)))
         children = descendants(process.pid)
