@@ -14,6 +14,7 @@ EXAMPLE = ROOT / "examples/statements"
 @pytest.fixture
 def batch(tmp_path):
     (tmp_path / "t.hbs").write_text("No. {{n}} {{money amount 'EUR'}}")
+    (tmp_path / "unrelated.hbs").write_text("{{#if}")
 
     def run(*arguments, status=0):
         done = subprocess.run(

@@ -1,11 +1,9 @@
 """pagekiln batch"""
 
 import asyncio
-import dataclasses
 import hashlib
 import json
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +15,7 @@ from pagekiln.errors import PagekilnError
 from pagekiln.formats.data import dump_json
 from pagekiln.local.files import load_schema, load_template, whole_file
 from pagekiln.model.bundle import Bundle
-from pagekiln.model.documents import ENDINGS, Engine, Files, Template
+from pagekiln.model.documents import ENDINGS, Engine
 from pagekiln.model.settings import Settings
 
 if TYPE_CHECKING:
@@ -66,23 +64,29 @@ def batch(
     from pagekiln.jobs.batch.plan import Plan
     from pagekiln.jobs.batch.printing import Printing
     from pagekiln.local.batch_folder import MANIFEST, batch_folder
+    from pagekiln.local.frozen import frozen
     from pagekiln.local.machine import Machine
 
     options, signer, group_by = options_from(flags), signer_from(flags), flags["group_by"]
     options = options.model_copy(update={"strict": options.strict is not False})
     _check_targets(flags, [template, rows, *files_in(flags)], output / MANIFEST)
-    # Read once, so that a file which changes during the run does not change the run.
-    bundle, schema = Bundle.of(load_template(template, engine, root)), load_schema(template, flags["schema"])
+    loaded, schema = frozen(load_template(template, engine, root)), load_schema(template, flags["schema"])
     settings = Settings.from_env(**given(Settings, flags))
     machine, pattern = Machine(settings), flags["name"] or f"{{{group_by or 'row'}}}"
     # What would fail every row, such as a raw template, fails here.
-    machine.pipeline.admit(bundle.as_template(), {"row": 1}, options, signer)
+    machine.pipeline.admit(loaded, {"row": 1}, options, signer)
     fields = Fields(
-        [bundle.template, *bundle.partials.values(), options.header or "", options.footer or "", pattern],
+        [
+            loaded.source,
+            *dict(loaded.partials.items()).values(),
+            options.header or "",
+            options.footer or "",
+            pattern,
+        ],
         schema,
     )
     design = [
-        bundle.model_dump(mode="json"),
+        Bundle.of(loaded).model_dump(mode="json"),
         options.model_dump(mode="json"),
         schema,
         signer and signer.chain[0].hex(),
@@ -92,7 +96,7 @@ def batch(
         with batch_folder(output) as folder:
             printing = Printing(
                 machine.pipeline,
-                _with_other_files(bundle, load_template(template, engine, root)),
+                loaded,
                 options,
                 signer,
                 None if schema is None else dump_json(schema).decode(),
@@ -147,20 +151,3 @@ def _check_targets(flags: dict[str, Any], inputs: list[Path], manifest: Path) ->
     for target in filter(None, [flags["zip_file"], flags["merge"], manifest]):
         if target.resolve() in [file.resolve() for file in inputs]:
             raise PagekilnError("file_error", "it would overwrite the batch's own input", str(target))
-
-
-def _with_other_files(bundle: Bundle, folder: Template) -> Template:
-    """A file of a kind that is not bundled, such as JSON for a script, still comes from the folder."""
-    return dataclasses.replace(bundle.as_template(), assets=_Layered(bundle.assets, folder.assets))
-
-
-@dataclasses.dataclass(frozen=True)
-class _Layered:
-    top: dict[str, bytes]
-    rest: Files[bytes]
-
-    def get(self, path: str, /) -> bytes | None:
-        return self.top[path] if path in self.top else self.rest.get(path)
-
-    def items(self) -> Iterable[tuple[str, bytes]]:
-        return self.top.items()

@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from pagekiln.errors import PagekilnError
@@ -44,7 +44,9 @@ class Printing:
     async def run(
         self, documents: Iterable[Planned], width: int, done: Callable[[Planned, Outcome], None]
     ) -> None:
-        await retried(lambda: self.pipeline.renderer.check(self.template, self.options, self.schema))
+        # Its folder may hold other templates, which are not this batch's to judge.
+        alone = replace(self.template, partials={})
+        await retried(lambda: self.pipeline.renderer.check(alone, self.options, self.schema))
         waiting = iter(documents)
 
         async def work() -> None:

@@ -1,0 +1,31 @@
+"""A folder's template as it is now, so that a file which is edited during a long run does not change it."""
+
+import contextlib
+import dataclasses
+from collections.abc import Iterable
+from typing import Generic, TypeVar
+
+from pagekiln.errors import PagekilnError
+from pagekiln.model.documents import Files, Template
+
+_Content = TypeVar("_Content")
+
+
+def frozen(template: Template) -> Template:
+    return dataclasses.replace(template, partials=_Frozen(template.partials), assets=_Frozen(template.assets))
+
+
+class _Frozen(Generic[_Content]):
+    """Other kinds of file, and a folder of photos too large to hold, are still read when they are needed."""
+
+    def __init__(self, folder: Files[_Content]) -> None:
+        self._folder = folder
+        self._held: dict[str, _Content] = {}
+        with contextlib.suppress(PagekilnError):
+            self._held = dict(folder.items())
+
+    def get(self, path: str, /) -> _Content | None:
+        return self._held[path] if path in self._held else self._folder.get(path)
+
+    def items(self) -> Iterable[tuple[str, _Content]]:
+        return self._held.items()
