@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from pagekiln import PagekilnError
@@ -92,6 +92,8 @@ def test_the_output_is_that_of_the_stock_engine(rendered, stock):
             ours = rendered(engine, source, data, {"p": partial})
         except PagekilnError:
             ours = None
+        # mustache.js throws when it looks a name up in a list's null.
+        assume(engine != "mustache" or theirs is not None)
         if engine == "mustache" and ours and theirs:
             # mustache.js also escapes / = and `, which reads the same.
             ours, theirs = html.unescape(ours), html.unescape(theirs)

@@ -14,6 +14,7 @@ def mustache(rendered):
         ("{{#names}}{{title}}{{/names}}", {"names": ["a", "b"], "title": "T"}, "TT"),
         ("{{a}} {{{a}}} {{&a}}", {"a": "<'\">"}, "&lt;&#x27;&quot;&gt; <'\"> <'\">"),
         ("{{t}} {{n}} {{z}} {{none}}", {"t": True, "n": 1.0, "z": 0, "none": None}, "true 1 0 "),
+        ("{{#names}}{{#show}}{{.}}{{/show}}{{/names}}", {"names": ["a"], "show": True}, "a"),
         ("{{#.}}({{.}}){{/.}}", [1, "a"], "(1)(a)"),
         ("{{^l}}none{{/l}}{{#l.length}}some{{/l.length}}{{#a.b}}x{{/a.b}}", {"l": []}, "none"),
         ("{{=<% %>=}}<% a %> {{a}}", {"a": 1}, "1 {{a}}"),

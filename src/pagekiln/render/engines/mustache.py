@@ -60,8 +60,15 @@ def _write(nodes: list[str | _Tag], scopes: list[Any], file: str, job: Job, outp
                     "template_error", f"the partial {node.key!r} could not be found", file, node.line
                 )
         elif node.kind == "section":
-            for item in _items(_find(node.key, scopes)):
-                _write(node.inside, [item, *scopes], file, job, output)
+            # Inside a section on `true`, {{.}} is still what it was outside.
+            for item in _items(value := _find(node.key, scopes)):
+                _write(
+                    node.inside,
+                    scopes if item is True and not isinstance(value, list) else [item, *scopes],
+                    file,
+                    job,
+                    output,
+                )
         elif node.kind == "inverted section":
             if not _items(_find(node.key, scopes)):
                 _write(node.inside, scopes, file, job, output)
