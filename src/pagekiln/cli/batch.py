@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pagekiln.cli.document_flags import files_in, key_flags, option_flags, options_from, signer_from
-from pagekiln.cli.flags import PATH, flags_for, given
+from pagekiln.cli.flags import ENGINE, PATH, ROOT, flags_for, given
 from pagekiln.errors import PagekilnError
 from pagekiln.formats.data import dump_json
 from pagekiln.local.files import load_schema, load_template, whole_file
 from pagekiln.model.bundle import Bundle
-from pagekiln.model.documents import ENDINGS, Engine
+from pagekiln.model.documents import Engine
 from pagekiln.model.settings import Settings
 
 if TYPE_CHECKING:
@@ -44,8 +44,8 @@ _SOME_ROWS_FAILED, _FAILURES_SHOWN = 4, 10
 @click.option("--sheet", help="The sheet of a workbook.")
 @click.option("--zip", "zip_file", type=PATH, help="Also put the PDFs and the manifest into this file.")
 @click.option("--merge", type=PATH, help="Also join the PDFs into this one, if no row has failed.")
-@click.option("--engine", type=click.Choice(list(ENDINGS)), help="Else the template's ending decides.")
-@click.option("--root", type=PATH, help="The folder of partials and assets. Else the template's own.")
+@ENGINE
+@ROOT
 @option_flags
 @key_flags
 @flags_for(Settings)

@@ -8,6 +8,8 @@ from typing import Any, Literal, TypeVar
 import click
 from pydantic import BaseModel
 
+from pagekiln.model.documents import ENDINGS
+
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 PATH = click.Path(path_type=Path, readable=False)
@@ -19,6 +21,10 @@ DATA_DIR = click.option(
     show_default=True,
     help="Where the server keeps its files.",
 )
+ENGINE = click.option(
+    "--engine", type=click.Choice(list(ENDINGS)), help="Else the template's ending decides."
+)
+ROOT = click.option("--root", type=PATH, help="The folder of partials and assets. Else the template's own.")
 STACK = click.option("--stack", help="The name of a stack on AWS, in place of --data-dir.")
 
 # A flag that is repeated names one value.

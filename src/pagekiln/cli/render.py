@@ -7,12 +7,12 @@ from typing import Any
 import click
 
 from pagekiln.cli.document_flags import files_in, key_flags, option_flags, options_from, signer_from
-from pagekiln.cli.flags import PATH, flags_for, given
+from pagekiln.cli.flags import ENGINE, PATH, ROOT, flags_for, given
 from pagekiln.errors import PagekilnError
 from pagekiln.formats.data import parse_json
 from pagekiln.formats.text import decode
 from pagekiln.local.files import load_data, load_template, read_limited, write_whole
-from pagekiln.model.documents import ENDINGS, Engine
+from pagekiln.model.documents import Engine
 from pagekiln.model.settings import Settings
 
 _STANDARD_STREAM = Path("-")
@@ -22,8 +22,8 @@ _STANDARD_STREAM = Path("-")
 @click.argument("template", type=PATH)
 @click.argument("data", type=PATH, required=False)
 @click.option("-o", "--output", type=PATH, required=True, help="The PDF to write, or - for standard output.")
-@click.option("--engine", type=click.Choice(list(ENDINGS)), help="Else the template's ending decides.")
-@click.option("--root", type=PATH, help="The folder of partials and assets. Else the template's own.")
+@ENGINE
+@ROOT
 @option_flags
 @key_flags
 @click.option("--server", metavar="URL", help="Have this server make it, with the key in PAGEKILN_API_KEY.")

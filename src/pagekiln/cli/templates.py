@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from pagekiln.cli.document_flags import option_flags, options_from
-from pagekiln.cli.flags import PATH
+from pagekiln.cli.flags import ENGINE, PATH, ROOT
 from pagekiln.errors import PagekilnError
 from pagekiln.local.files import load_schema, load_template
 from pagekiln.model.documents import ENDINGS, Engine
@@ -29,8 +29,8 @@ def templates() -> None:
 @click.argument("place", metavar="DIR", type=PATH)
 @_SERVER
 @click.option("--name", help="Else the folder's name. A name that is stored gets its next version.")
-@click.option("--engine", type=click.Choice(list(ENDINGS)), help="Else the template's ending decides.")
-@click.option("--root", type=PATH, help="The folder of partials and assets. Else the template's own.")
+@ENGINE
+@ROOT
 @click.option("--schema", type=PATH, help="A JSON Schema for the data. Else schema.json beside the template.")
 @click.option(
     "--signing-required/--no-signing-required", default=None, help="Sign every document. Else as before."

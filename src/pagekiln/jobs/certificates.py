@@ -74,7 +74,7 @@ class Certificates:
         self._table.change(
             _PARTITION,
             certificate_id,
-            lambda found: found and found.model_copy(update={"callers": tuple(callers)}),
+            lambda found: found and found.but(callers=tuple(callers)),
         )
 
     def signer_of(self, found: Certificate) -> Signer:

@@ -50,7 +50,7 @@ class Claims:
         """A repeat must not bring a deleted job back."""
 
         def retired(claim: Claim | None) -> Claim | None:
-            return claim.model_copy(update={"retired": True}) if claim and claim.job_id == job_id else None
+            return claim.but(retired=True) if claim and claim.job_id == job_id else None
 
         self._table.change(f"claims/{caller}", name, retired)
 

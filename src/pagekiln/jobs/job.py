@@ -3,7 +3,6 @@
 import secrets
 import time
 from datetime import datetime, timedelta
-from typing import Any, Self
 
 from pagekiln.jobs.policy import StageName
 from pagekiln.jobs.stored import Stored, now
@@ -66,9 +65,6 @@ class Job(Stored, JobInfo):
         """Once it has ended. An unsigned PDF, or the input and HTML behind a password, must go."""
         readable = set() if self.has_password else {self.input, self.html}
         return readable | ({self.pdf} if self.pdf and self.status == "completed" else set())
-
-    def but(self, **changes: Any) -> Self:
-        return self.model_copy(update=changes)
 
 
 class Snapshot(Stored):

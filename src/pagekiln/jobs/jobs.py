@@ -79,9 +79,9 @@ class Jobs:
             view.html_url = absolute(self._blobs.link(job.html, seconds, job.job_id + ".html"))
         return view
 
-    def change(self, job: Job, edit: Callable[[Job], Job | None]) -> Job | None:
+    def change(self, job: Job, edit: Callable[[Job], Job | None], tally: Tally | None = None) -> Job | None:
         return self._table.change(
-            *job.place, lambda found: edit(found) if found and found.input == job.input else None
+            *job.place, lambda found: edit(found) if found and found.input == job.input else None, tally
         )
 
     def complete(self, job: Job, pdf: str, pages: int, warnings: tuple[str, ...]) -> None:
@@ -115,10 +115,10 @@ class Jobs:
             self._blobs.delete(name)
 
     def _end(self, job: Job, tally: Tally | None, **changes: object) -> Job | None:
-        def end(found: Job | None) -> Job | None:
-            if not found or found.ended or found.input != job.input:
+        def end(found: Job) -> Job | None:
+            if found.ended:
                 return None
             expires_at = now() + timedelta(self._settings.retention_days)
             return found.but(completed_at=now(), expires_at=expires_at, look_at=now() + GRACE, **changes)
 
-        return self._table.change(*job.place, end, tally)
+        return self.change(job, end, tally)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
-from typing import Generic, TypeVar
+from typing import Generic, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
@@ -22,6 +22,9 @@ class Stored(BaseModel):
     def due(self) -> float | None:
         """When the sweep must look at it next."""
         return None
+
+    def but(self, **changes: object) -> Self:
+        return self.model_copy(update=changes)
 
 
 _Kind = TypeVar("_Kind", bound=Stored)

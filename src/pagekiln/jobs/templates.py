@@ -81,7 +81,7 @@ class Templates:
         self.get(caller, template_id)
 
         def deleted(found: Version | None) -> Version | None:
-            return found and found.model_copy(update={"deleted_at": found.deleted_at or now()})
+            return found and found.but(deleted_at=found.deleted_at or now())
 
         # The versions go first, so that a deletion that is cut short can be asked for again.
         for version in self._table.each(f"versions/{caller}/{template_id}"):
@@ -130,7 +130,7 @@ class Templates:
             blob=blob,
         )
         while not self._table.add(*_numbered(caller, template_id, version.version), version):
-            version = version.model_copy(update={"version": version.version + 1})
+            version = version.but(version=version.version + 1)
         self._table.change(
             *_newest(caller, template_id),
             lambda found: None if found and found.version > version.version else version,

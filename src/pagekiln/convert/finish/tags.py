@@ -20,7 +20,11 @@ _PARENTS = {"/LI": ("/L",), "/TR": ("/Table", "/THead", "/TBody", "/TFoot"), "/T
 
 
 def kids(element: Any) -> list[Any]:
-    found = element.get("/K")
+    return _listed(element.get("/K"))
+
+
+def _listed(found: Any) -> list[Any]:
+    """PDF writes a list of one as that one."""
     return list(found.as_list()) if isinstance(found, Array) else [] if found is None else [found]
 
 
@@ -143,7 +147,7 @@ def _make_regular(pdf: pikepdf.Pdf, table: Any) -> None:
     widths = [0] * len(rows)
     for number, row in enumerate(rows):
         for cell in elements(row):
-            spans = {name: owner for owner in _attributes(cell) for name in owner.keys()}  # noqa: SIM118
+            spans = {name: owner for owner in _listed(cell.get("/A")) for name in owner.keys()}  # noqa: SIM118
             columns = int(spans["/ColSpan"].ColSpan) if "/ColSpan" in spans else 1
             down = int(spans["/RowSpan"].RowSpan) if "/RowSpan" in spans else 1
             if number + down > len(rows):
@@ -154,8 +158,3 @@ def _make_regular(pdf: pikepdf.Pdf, table: Any) -> None:
     for row, width in zip(rows, widths, strict=True):
         if width < widest:
             row.K = Array([*kids(row), *(new_element(pdf, Name.TD, row, []) for _ in range(widest - width))])
-
-
-def _attributes(element: Any) -> list[Any]:
-    found = element.get("/A")
-    return list(found.as_list()) if isinstance(found, Array) else [] if found is None else [found]

@@ -28,14 +28,16 @@ def _numbers(text: str) -> dict[str, Any]:
 
 
 def _dates(text: str) -> dict[str, Any]:
-    if parts := re.fullmatch(r"(\d\d?)[-/](\d\d?)[-/](\d{4})(.*)", text):
-        first, second, year, time = parts.groups()
-        spellings = {
-            "day": f"{year}-{second:0>2}-{first:0>2}{time}",
-            "month": f"{year}-{first:0>2}-{second:0>2}{time}",
-        }
-    else:
-        spellings = {"day": text, "month": text}
+    parts = re.fullmatch(r"(\d\d?)[-/](\d\d?)[-/](\d{4})(.*)", text)
+    if not parts:
+        with contextlib.suppress(ValueError):
+            return dict.fromkeys(("day", "month"), parse_date(text))
+        return {}
+    first, second, year, time = parts.groups()
+    spellings = {
+        "day": f"{year}-{second:0>2}-{first:0>2}{time}",
+        "month": f"{year}-{first:0>2}-{second:0>2}{time}",
+    }
     readings = {}
     for order, spelling in spellings.items():
         with contextlib.suppress(ValueError):

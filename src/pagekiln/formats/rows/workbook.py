@@ -6,14 +6,13 @@ import itertools
 import re
 import warnings
 from collections.abc import Collection, Iterator
-from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 import openpyxl
 
 from pagekiln.errors import PagekilnError
-from pagekiln.formats.decimals import plain
+from pagekiln.formats.decimals import plain, to_number
 from pagekiln.formats.rows.row import ROWS_ABOVE_HEADER, Cells, Row, Spoilt, Unambiguous, likeness, table_rows
 
 
@@ -69,7 +68,7 @@ def _text(cell: Any) -> str:
         case int() | float() if abs(value) >= 10**15:
             return Spoilt("a spreadsheet keeps only 15 digits of a number; format the column as text")
         case int() | float():
-            digits = plain(Decimal(f"{value:.15g}"))
+            digits = plain(to_number(value))
             shape = re.fullmatch(r"(?:#,##)?(0+)(?:\.(0+))?", cell.number_format or "")
             whole, _, fraction = digits.partition(".")
             # 7 shown as 007, or 19.9 as 19.90. No digit is rounded away.
