@@ -60,7 +60,7 @@ def _say_where(caller: str, data_dir: Path, stack: str | None) -> None:
         click.echo(f"Saved in {KeyFile(data_dir).path.resolve()}", err=True)
         if caller == "default":
             click.echo(
-                "A server that was started with PAGEKILN_API_KEY keeps that key until it restarts.", err=True
+                "A server that is started with PAGEKILN_API_KEY uses that key for this caller.", err=True
             )
 
 
