@@ -1,10 +1,11 @@
 import asyncio
+import contextlib
 import socket
 
 import pytest
-from support import BLUE, INTER, LORA, RED, png
+from support import BLUE, INTER, LORA, RED, Printed, png
 
-from pagekiln import Options, Settings, Template
+from pagekiln import Options, PagekilnError, Settings, Template
 from pagekiln.convert import printing
 from pagekiln.local.machine import Machine
 
@@ -21,6 +22,81 @@ def test_nothing_of_a_script_reaches_the_next_document(printed):
     printed(f"<body><script>{LEAVE}{lingering}</script>")
     more = "Promise.all([indexedDB.databases(), caches.keys(), history.state]).then(a => document.body.append(a.flat().join('')))"
     assert printed(f"<body><script>{LOOK};{more}</script>").text == "found:"
+
+
+def origins(printed, html="", assets=None, count=8):
+    """Enough documents that both of the tabs which take turns have had several."""
+    return [printed(f"{html}<script>document.write(origin)</script>", assets).text for _ in range(count)]
+
+
+def test_documents_that_leave_nothing_share_an_origin_but_no_globals(printed):
+    leave = """document.write([window.a, [].a, window.name, history.state, customElements.get('x-a')].join(''));
+        window.a = Array.prototype.a = window.name = 'secret'; customElements.define('x-a', class extends HTMLElement {});
+        onpagehide = () => { window.name = 'secret' }; const declaredOnce = 1"""
+    seen = origins(printed, "<script src=a.js></script>", {"a.js": leave.encode()}, 16)
+    assert all(text.startswith("https://") for text in seen)
+    assert len(set(seen[-6:])) <= 2
+
+
+POLICY = "Object.assign(document.createElement('meta'), {httpEquiv: 'Content-Security-Policy', content: 'img-src a'})"
+TRACES = [
+    "localStorage.a = 1",
+    "sessionStorage.a = 1",
+    "document.cookie = 'a=1'",
+    "cookieStore.set('a', '1')",
+    "indexedDB.open('a')",
+    "caches.open('a')",
+    "navigator.storage.getDirectory()",
+    "navigator.serviceWorker.getRegistrations()",
+    "history.replaceState('a', '')",
+    "location.hash = 'a'",
+    "navigation.updateCurrentEntry({state: 'a'})",
+    "new Worker(URL.createObjectURL(new Blob(['postMessage(0)'])))",
+    "new SharedWorker.prototype.constructor(URL.createObjectURL(new Blob([''])))",
+    "document.head.appendChild(document.createElement('iframe')).contentWindow.localStorage.a = 1",
+    "onpagehide = () => localStorage.a = 1",
+    "Reflect.apply = (f, self) => f.call(self); window.pagekilnTrace = () => {}; localStorage.a = 1",
+    f"document.head.appendChild({POLICY}).remove()",
+    f"onpagehide = () => document.head.append({POLICY})",
+    "document.write(`<meta http-equiv=content-security-policy content='img-src a'>` + '<i></i>'.repeat(50))",
+]
+
+
+@pytest.mark.parametrize("code", TRACES)
+def test_no_document_gets_an_origin_in_which_another_left_something(printed, code):
+    origins(printed, count=2)
+    assert len(set(origins(printed, f"<script>{code}</script>", count=5))) == 5
+
+
+@pytest.mark.parametrize("delay", [0, 100])
+@pytest.mark.parametrize(
+    "address", ["`javascript:'${page}'`", "URL.createObjectURL(new Blob([page], {type: 'text/html'}))"]
+)
+def test_a_page_cannot_supply_the_next_ones_globals(printed, address, delay):
+    stay = f"""let left = {delay}, page = "<script>secret=1</" + "script>"; const {{port1, port2}} = new MessageChannel();
+        port1.onmessage = () => left-- ? port2.postMessage(0) : location = {address};
+        onafterprint = () => port2.postMessage(0)"""
+    for _ in range(2):
+        with contextlib.suppress(PagekilnError):
+            printed(f"<script>{stay}</script>")
+        assert (
+            origins(printed, "<script>document.write(window.secret, '<!--')</script>", count=2)
+            == ["undefined"] * 2
+        )
+
+
+def test_callers_never_share_an_origin():
+    template = Template("<script>document.write(origin)</script>", "raw")
+
+    async def scenario():
+        machine = Machine(Settings(concurrency=1))
+        tasks = [machine.pipeline.admit(template, None, Options(), caller=caller) for caller in "aab"]
+        seen = [Printed((await machine.pipeline.run(task)).content).text for task in tasks]
+        await machine.close()
+        return seen
+
+    first, second, stranger = asyncio.run(scenario())
+    assert first == second != stranger
 
 
 def test_nothing_is_passed_on_through_another_origins_frame(printed, site):

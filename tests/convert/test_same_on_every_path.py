@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import BLUE, INTER, LORA, RED, ROOT, Printed, png
 
-from pagekiln import Template, load_data, load_template
-from pagekiln.convert import printing
+from pagekiln import Options, Template, load_data, load_template
+from pagekiln.convert import heads, printing
 from pagekiln.convert.markup import can_share_tab
 from pagekiln.convert.tab import Tab
 
@@ -122,6 +122,73 @@ def test_examples(assert_same, folder):
 @given(st.lists(st.sampled_from(list(SHARED.values())), min_size=2, max_size=5))
 def test_mixtures(assert_same, pieces):
     assert assert_same(Template("<!doctype html>" + "".join(pieces), "raw", assets=ASSETS)).pages
+
+
+HEADS = [
+    "<!doctype html><title>%s</title><body>",
+    "<html lang=de><head><!-- %% --><meta charset=utf-8><title>%s</title></head>\n<BODY class='a>b'>\n",
+    "<!doctype html><title>%s</title><link rel=stylesheet href=print.css><style>"
+    "@page{size:A5;@top-center{content:counter(page)}} body>:last-child{color:red} body:has(b){margin:9mm}"
+    "p{counter-increment:n} p::before{content:counter(n) open-quote} :empty{border:1px solid}</style><div></div>",
+]
+BODIES = [
+    *(html for html in SHARED.values() if heads.split("<body>" + html)),
+    *("<b><p>misnested</b> tags", "<table>fostered<td>cell", "<td>stray cell</p></br>", "<pre>\n\r\na</pre>"),
+    *(
+        "</body></html>\n after <!-- the end -->",
+        "<noscript><p>a</noscript>",
+        "<p dir=auto>שלום",
+        "<ol><li>a",
+    ),
+    *("<select><option>a<option selected>b</select><textarea>\nc</textarea>", "<title>second</title>"),
+    *("<img src=nested.svg>", f"<img src={data_url('image/svg+xml', NESTED_SVG.encode())}>", "<template>a"),
+    "<a href=#far>link</a><p id=far style='break-before:page'>far",
+]
+DOCUMENT = st.tuples(
+    st.sampled_from(["", "A &amp; B", "&lt;b> €"]), st.lists(st.sampled_from(BODIES), max_size=4).map("".join)
+)
+
+
+@settings(max_examples=25)
+@given(st.sampled_from(HEADS), st.lists(DOCUMENT, min_size=3, max_size=4))
+def test_a_tab_that_keeps_its_head_prints_the_same(kiln, head, documents):
+    templates = [Template(head % title + body, "raw", assets=ASSETS) for title, body in documents]
+    with pytest.MonkeyPatch.context() as patch:
+        calls, real = [], Tab.call
+        patch.setattr(Tab, "call", lambda *args: calls.append(args[1]) or real(*args))
+        kept = [timeless(kiln.render(template)) for template in [templates[0], *templates]]
+        assert "refill" in calls
+        patch.setattr(heads, "split", lambda _: None)
+        assert kept[1:] == [timeless(kiln.render(template)) for template in templates]
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<style>a{}</style ><p>a</p><style></style><body>",
+        "<!--><p>a</p>--><body>",
+        "<title>a</title>text<body>",
+        "<body>a<body class=b>",
+        "<body><link rel=stylesheet href=a.css>",
+        "<noscript></noscript><p>a",
+    ],
+)
+def test_a_document_whose_body_is_in_doubt_is_written_whole(html):
+    assert heads.split(html) is None
+
+
+def test_a_kept_head_follows_the_templates_folder_and_forgets_paged_layout(kiln):
+    html = "<style>p{height:40px;background:url(a.png)}</style><p></p>"
+    assets = {"x/a.png": png(RED), "y/a.png": png(BLUE)}
+    for folder, colour, footer in [
+        ("x", RED, None),
+        ("y", BLUE, None),
+        ("y", BLUE, "foot"),
+        ("y", BLUE, None),
+    ]:
+        template = Template(html, "raw", assets=assets, name=f"{folder}/t.html")
+        pdf = Printed(kiln.render(template, None, Options(footer=footer)).content)
+        assert (pdf.count(colour) > 1000, pdf.text) == (True, footer or "")
 
 
 def test_a_warm_tab_prints_a_document_with_fonts_and_images_once(kiln, monkeypatch):

@@ -72,6 +72,9 @@ class Browser:
                 work.cancel()
                 await asyncio.gather(work, return_exceptions=True)
                 await self.stop()
+            elif not work.cancelled():
+                # It may have failed together with the watch, and asyncio would log that.
+                work.exception()
 
     async def stop(self) -> None:
         starting, self._starting = self._starting, None

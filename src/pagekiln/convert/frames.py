@@ -25,7 +25,9 @@ class Frames:
         if self._making:
             self._making.cancel()
 
-    def _on_wanted(self, _: object) -> None:
+    def _on_wanted(self, event: dict[str, object]) -> None:
+        if event["name"] != BINDING:
+            return
         self._wanted = True
         if not self._making or self._making.done():
             self._making = asyncio.create_task(self._make())

@@ -49,7 +49,7 @@ class Press:
             await self.show_width()
         await tab.begin(document, self._css())
         if tab.shared:
-            found = await survey(tab, document, await tab.call("write", document.html.body))
+            found = await survey(tab, document, await tab.write(document.html.body))
         else:
             await tab.set_content(document.html.body)
             found = await settle(tab, document)

@@ -73,7 +73,7 @@ async def _print(press: Press, found: Survey) -> Pdf:
     await _ready_for_finishing(press)
     cut = wants_cutting(press, found)
     printed = await (print_paged(press, found, cut) if cut or is_paged(press, found) else press.print_body())
-    press.tab.report_script_errors()
+    press.tab.script_errors.report()
     document.check()
     if printed.pages_missing_glyphs and (options.is_pdfa or options.pdfua):
         message = "PDF/A and PDF/UA allow no missing character, even if tolerated"

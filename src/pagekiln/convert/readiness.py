@@ -88,7 +88,7 @@ async def _run_down(tab: Tab, document: Document, budget_ms: int) -> Survey:
             found = await survey(tab, document)
             if loads == tab.traffic.loads:
                 break
-    tab.report_script_errors()
+    tab.script_errors.report()
     document.check()
     return found
 

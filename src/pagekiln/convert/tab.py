@@ -1,7 +1,7 @@
 """One tab, in a browser context of its own.
 
 A shared tab cannot run scripts, and prints document after document on the same origin. Any other tab
-moves to a new origin after each document, which leaves its globals, storage, cookies and timers behind.
+gets new globals after each document, and a new origin too if the document touched storage or history.
 """
 
 import asyncio
@@ -17,10 +17,13 @@ from urllib.parse import quote
 
 from playwright.async_api import Browser, Error
 
-from pagekiln.convert.document import Document, shown
-from pagekiln.convert.frames import BINDING, Frames
+from pagekiln.convert import frames, heads, traces
+from pagekiln.convert.document import Document
+from pagekiln.convert.frames import Frames
+from pagekiln.convert.script_errors import ScriptErrors, thrown
 from pagekiln.convert.traffic import Event, Traffic
 from pagekiln.errors import PagekilnError
+from pagekiln.net.fetcher import Resource
 
 # The routing in `markup` keeps scripts out of shared tabs. This holds even if it should be wrong.
 _NO_SCRIPTS = "script-src 'none'; frame-src 'none'; object-src 'none'"
@@ -37,6 +40,7 @@ _HAN_FONTS = [
     {"script": code, "fontFamilies": {"standard": f"Noto Sans CJK {region}"}}
     for code, region in {"jpan": "JP", "kore": "KR", "hans": "SC", "hant": "TC"}.items()
 ]
+_LEAVE_THE_HEAD = ("prepare", "survey")
 _CONTEXT_GONE = (
     "Cannot find context",
     "context was destroyed",
@@ -62,11 +66,14 @@ class Tab:
         self.frames: dict[int, str] = {}
         """The script context of each frame, with the frame's id."""
         self._wipes = 0
+        self._caller: str | None = None
+        self._last_files: dict[str, Resource] = {}
+        self._head: heads.Head | None = None
+        """That of the document in the tab, as long as nothing has changed it."""
         self._clock: Event | None = None
         self._wiping: asyncio.Task[None] | None = None
         self._emulated: dict[str, Event] = {}
         self._arrived = asyncio.Event()
-        self._rejections: dict[int, str] = {}
 
     async def open(self, chromium: Browser) -> None:
         self._context = await chromium.new_context(no_viewport=True, accept_downloads=False)
@@ -75,17 +82,17 @@ class Tab:
         self._session = session = await self._context.new_cdp_session(page)
         self._frame: str = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         self.traffic = Traffic(session, self._frame)
+        self.script_errors = ScriptErrors(session, self.traffic)
         self._screen = Frames(session)
+        self._traces = traces.Traces(session)
         session.on("Runtime.executionContextCreated", self._on_context)
         session.on("Runtime.executionContextDestroyed", self._on_context_gone)
-        session.on("Runtime.exceptionThrown", self._on_exception)
-        session.on("Runtime.exceptionRevoked", self._on_rejection_handled)
         setup: list[tuple[str, Event]] = [
             ("Network.enable", {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0}),
             ("Fetch.enable", {}),
             ("Log.enable", {}),
             ("Runtime.enable", {}),
-            ("Runtime.addBinding", {"name": BINDING}),
+            *(("Runtime.addBinding", {"name": each.BINDING}) for each in (frames, traces)),
             # Scripts measure, and fonts load, under the rules that will be printed.
             ("Emulation.setEmulatedMedia", {"media": "print"}),
             ("Page.setFontFamilies", {"fontFamilies": {}, "forScripts": _HAN_FONTS}),
@@ -101,7 +108,7 @@ class Tab:
         if not shared:
             await self._session.send("Page.enable")
             self._clock = await self._session.send(
-                "Page.addScriptToEvaluateOnNewDocument", {"source": script("clock.js")}
+                "Page.addScriptToEvaluateOnNewDocument", {"source": script("traces.js", "clock.js")}
             )
         await self.wipe()
 
@@ -117,13 +124,9 @@ class Tab:
         return self._wipes < _WIPES_PER_TAB and not self.traffic.hosted_foreign_frame
 
     def suits(self, document: Document) -> bool:
-        served = self.traffic.served
-        try:
-            return self.traffic.files_held <= _MOST_FILES_KEPT and all(
-                document.peek(at) == served[at] for at in served
-            )
-        except PagekilnError:
+        if not self.shared and self._caller not in (None, document.caller):
             return False
+        return self.traffic.files_held <= _MOST_FILES_KEPT and document.has_all(self.traffic.served)
 
     async def wipe(self) -> None:
         """Moves to an empty page on an origin that nothing has used."""
@@ -142,16 +145,35 @@ class Tab:
         for disabled in (True, False) if evict else ():
             await self._session.send("Network.setCacheDisabled", {"cacheDisabled": disabled})
         await self._enter_world()
-        self._prepared = ("", "")
+        self._caller, self._traces.found = None, False
+
+    async def _renew(self) -> None:
+        """Moves to an empty page with new globals, which costs a quarter of a wipe if the origin can stay."""
+        await self._screen.done()
+        self._arrived.clear()
+        # The page could go to a `javascript:` address of its own first, but cannot know this.
+        proof = secrets.token_hex(12)
+        await self.call("renew", proof)
+        await self._arrived.wait()
+        self.traffic.renew()
+        await self._enter_world()
+        # The page may have gone on until it was left.
+        if await self.call("title") != proof or self._traces.found:
+            await self.wipe()
 
     def release(self, clean: bool) -> None:
         """Ends a document. The wipe runs while its PDF is on its way."""
-        self.traffic.document = None
-        self._rejections.clear()
-        if not (self.shared and clean) or self.traffic.failed:
-            self._wiping = asyncio.create_task(self.wipe())
-            # Nobody waits for it if its browser dies.
-            self._wiping.add_done_callback(lambda task: task.cancelled() or task.exception())
+        document, self.traffic.document = self.traffic.document, None
+        self.script_errors.forget()
+        clean = clean and not self.traffic.failed
+        if self.shared and clean:
+            return
+        # Where documents' files differ, the next one would need a wipe after all.
+        earlier, self._last_files = self._last_files, dict(self.traffic.served)
+        stays = clean and not self._traces.found and document and document.has_all(earlier | self._last_files)
+        self._wiping = asyncio.create_task(self._renew() if stays else self.wipe())
+        # Nobody waits for it if its browser dies.
+        self._wiping.add_done_callback(lambda task: task.cancelled() or task.exception())
 
     async def abandon(self) -> None:
         """Stops this side's work for a tab whose browser or context is going away."""
@@ -168,7 +190,7 @@ class Tab:
 
     async def begin(self, document: Document, css: str) -> None:
         options = document.options
-        self.traffic.document = document
+        self.traffic.document, self._caller = document, document.caller
         await self._emulate("Emulation.setLocaleOverride", {"locale": options.locale})
         await self._emulate(
             "Emulation.setUserAgentOverride", {"userAgent": "", "acceptLanguage": options.locale}
@@ -184,16 +206,30 @@ class Tab:
         await self.prepare(css)
 
     async def set_content(self, html: str) -> None:
+        # Moving to the template's folder was no trace of the page's.
+        self._traces.found = False
         await self._session.send("Page.setDocumentContent", {"frameId": self._frame, "html": html})
+
+    async def write(self, html: str) -> Any:
+        """Puts a document into a shared tab, and gives its survey."""
+        split, held = heads.split(html), self._head
+        if split and split.head == held:
+            found = await self.call("refill", split.title, split.body)
+        else:
+            found = await self.call("write", html)
+        self._head = split.head if split else None
+        return found
 
     async def prepare(self, css: str) -> None:
         """Puts the page in the template's folder, and sets the rules that the product adds to the page's."""
         assert self.traffic.document
         folder = posixpath.dirname(self.traffic.document.template.name)
         wanted = (quote(folder + "/") if folder else "", css)
+        if not self._prepared or wanted[0] != self._prepared[0]:
+            self._head = None
         # A script may have replaced the adopted sheets.
         if wanted != self._prepared or (css and not self.shared):
-            await self.call("prepare", *wanted)
+            await self.call("prepare", *wanted, self.shared)
             self._prepared = wanted
 
     async def resize(self, width: int, height: int) -> None:
@@ -219,6 +255,8 @@ class Tab:
 
     async def call(self, method: str, *arguments: Any) -> Any:
         """Calls `page.js`, which lives in a world that the document's scripts cannot reach."""
+        if method not in _LEAVE_THE_HEAD:
+            self._head = None
         # Playwright would walk every value of the result, in Node and again in Python.
         as_json = f"(async (...given) => JSON.stringify((await page.{method}(...given)) ?? null))"
         return json.loads(await self.run(as_json, self._world, *arguments))
@@ -239,7 +277,7 @@ class Tab:
             raise
         if "exceptionDetails" in reply:
             raise PagekilnError(
-                "script_error", f"the page cannot be watched: {_thrown(reply['exceptionDetails'])}"
+                "script_error", f"the page cannot be watched: {thrown(reply['exceptionDetails'])}"
             )
         return reply["result"].get("value")
 
@@ -250,17 +288,13 @@ class Tab:
                 return context
         raise FrameGoneError
 
-    def report_script_errors(self) -> None:
-        """A rejected promise counts only once the page has had its chance to handle it."""
-        while self._rejections and self.traffic.document:
-            self.traffic.document.report("script_error", self._rejections.pop(next(iter(self._rejections))))
-
     async def _enter_world(self) -> None:
         # Each world without a name would be a new one, and Chromium builds them all again at every wipe.
         named = {"frameId": self._frame, "worldName": "pagekiln"}
         world = await self._session.send("Page.createIsolatedWorld", named)
         self._world: int = world["executionContextId"]
         self._installed: set[tuple[str, ...]] = set()
+        self._prepared: tuple[str, str] | None = None
         await self.install("page.js", "styles.js", "files.js", "faults.js", "access.js")
 
     async def _emulate(self, command: str, parameters: Event) -> None:
@@ -280,23 +314,3 @@ class Tab:
 
     def _on_context_gone(self, event: Event) -> None:
         self.frames.pop(event["executionContextId"], None)
-
-    def _on_rejection_handled(self, event: Event) -> None:
-        self._rejections.pop(event["exceptionId"], None)
-
-    def _on_exception(self, event: Event) -> None:
-        document, details = self.traffic.document, event["exceptionDetails"]
-        if not document or len(self._rejections) > 1000:
-            return
-        address = self.traffic.address(details.get("url", ""))
-        where = "the HTML" if address.endswith("/") or not address else shown(address)
-        message = f"a script failed in {where}, line {details['lineNumber'] + 1}: {_thrown(details)}"
-        if "in promise" in details["text"]:
-            self._rejections[details["exceptionId"]] = message
-        else:
-            document.report("script_error", message)
-
-
-def _thrown(details: Event) -> str:
-    thrown = details.get("exception", {})
-    return str(thrown.get("description") or thrown.get("value") or details["text"]).partition("\n    at ")[0]

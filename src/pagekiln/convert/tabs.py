@@ -32,7 +32,7 @@ class Tabs:
 
     async def take(self, document: Document, shared: bool) -> Tab:
         """A tab that holds nothing which `document` could not have loaded itself."""
-        tab = await (self._shared(document) if shared else self._own())
+        tab = await (self._shared(document) if shared else self._own(document))
         self._tabs.remove(tab)
         self._tabs.append(tab)
         return tab
@@ -46,11 +46,13 @@ class Tabs:
         await kind[0].wipe()
         return kind[0]
 
-    async def _own(self) -> Tab:
+    async def _own(self, document: Document) -> Tab:
         self._own_documents += 1
         kind = [tab for tab in self._tabs if not tab.shared]
         wanted = 2 if self._own_documents > _SECOND_TAB_AFTER else 1
         if len(kind) >= wanted and await self._keeps(kind[0]):
+            if not kind[0].suits(document):
+                await kind[0].wipe()
             return kind[0]
         return await self._open(shared=False)
 
@@ -84,6 +86,6 @@ class OnlyTab(Tabs):
         tab = self._tabs[0]
         # A document that is printed a second time goes on in a tab that would otherwise be replaced.
         await tab.usable()
-        if tab.shared != shared or (shared and not tab.suits(document)):
+        if tab.shared != shared or not tab.suits(document):
             await tab.become(shared)
         return tab

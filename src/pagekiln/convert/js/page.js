@@ -2,15 +2,28 @@
 const page = {};
 const ownSheet = new CSSStyleSheet();
 
+// The next page in the same origin would inherit a content security policy. The page cannot reach this observer.
+const POLICY = 'meta[http-equiv="content-security-policy" i]';
+const holdsPolicy = (node) => node.nodeType === Node.ELEMENT_NODE && (node.matches(POLICY) || node.querySelector(POLICY));
+const policies = new MutationObserver((records) => {
+  const isSuspect = ({ attributeName, removedNodes }) => attributeName || [...removedNodes].some(holdsPolicy);
+  const added = records.length > 20 ? [document.documentElement] : records.flatMap(({ addedNodes }) => [...addedNodes]);
+  if (records.some(isSuspect) || added.filter(Boolean).some(holdsPolicy)) pagekilnTrace("");
+});
+
+// Going to a `javascript:` address gives the page new globals and a new document, without the browser process.
+page.renew = (title) => location.replace(`javascript:'<title>${title}</title>'`);
+page.title = () => document.title;
+
 page.leave = (url) => {
   // This drops the page's listeners, so none of them runs while the next document is in the tab.
   document.open();
   document.close();
-  window.name = "";
   location.replace(url);
 };
 
-page.prepare = (folder, css) => {
+page.prepare = (folder, css, shared) => {
+  if (!shared) policies.observe(document, { subtree: true, childList: true, attributeFilter: ["http-equiv"] });
   if (location.pathname !== "/" + folder) history.replaceState(null, "", "/" + folder);
   ownSheet.replaceSync(css);
   if (!document.adoptedStyleSheets.includes(ownSheet)) document.adoptedStyleSheets.push(ownSheet);
@@ -25,6 +38,16 @@ page.write = async (html) => {
   document.write(html);
   document.close();
   if (document.readyState !== "complete") await new Promise((done) => addEventListener("load", done));
+  return page.survey([], {}, true);
+};
+
+// As `write`, for a document with the head of the one that is here. It spares the browser a load and its events.
+page.refill = async (title, body) => {
+  const titled = title !== null && document.querySelector("title");
+  if (titled && titled.innerHTML !== title) titled.innerHTML = title;
+  document.body.innerHTML = body;
+  const loading = [...document.images].filter((image) => !image.complete);
+  await Promise.all(loading.map((image) => new Promise((done) => Object.assign(image, { onload: done, onerror: done }))));
   return page.survey([], {}, true);
 };
 
