@@ -7,8 +7,8 @@ import os
 import threading
 from typing import Self
 
+from pagekiln.local.background import Background
 from pagekiln.local.files import StrPath, load_template
-from pagekiln.local.machine import Machine
 from pagekiln.model.documents import Pdf, Template
 from pagekiln.model.options import Options
 from pagekiln.model.settings import Settings
@@ -24,7 +24,7 @@ class Kiln:
     def __init__(self, settings: Settings | None = None) -> None:
         self._settings = settings or Settings.from_env()
         self._lock = threading.Lock()
-        self._background: _Background | None = None
+        self._background: Background | None = None
 
     def render(
         self,
@@ -79,10 +79,9 @@ class Kiln:
         with self._lock:
             # A forked child has its parent's object, but not the thread behind it.
             if not self._background or self._background.pid != os.getpid():
-                self._background = _Background(self._settings)
+                self._background = Background()
                 atexit.register(self.close)
-            work = self._background.run(template, data, options, signer)
-            return asyncio.run_coroutine_threadsafe(work, self._background.loop)
+            return self._background.submit(self._settings, template, data, options, signer)
 
 
 def render_pdf(
@@ -94,41 +93,3 @@ def render_pdf(
     """Makes one PDF, and leaves nothing running. For more than a few, a `Kiln` is many times faster."""
     with Kiln() as kiln:
         return kiln.render(template, data, options, signer)
-
-
-class _Background:
-    """An event loop in a thread of its own, so that it does not matter what the caller's thread runs."""
-
-    def __init__(self, settings: Settings) -> None:
-        self.pid = os.getpid()
-        self.loop = asyncio.new_event_loop()
-        self._machine = Machine(settings)
-        self._documents: set[asyncio.Task[object]] = set()
-        self._thread = threading.Thread(target=self.loop.run_forever, name="pagekiln", daemon=True)
-        self.loop.call_soon(self._machine.browsers.start_early)
-        self._thread.start()
-
-    async def run(self, template: Template, data: object, options: Options, signer: Signer | None) -> Pdf:
-        task = asyncio.current_task()
-        assert task
-        self._documents.add(task)
-        task.add_done_callback(self._documents.discard)
-        pipeline = self._machine.pipeline
-        return await pipeline.run(pipeline.admit(template, data, options, signer))
-
-    def stop(self) -> None:
-        asyncio.run_coroutine_threadsafe(self._wind_up(), self.loop).result()
-        self.loop.call_soon_threadsafe(self.loop.stop)
-        self._thread.join()
-        self.loop.close()
-
-    async def _wind_up(self) -> None:
-        for task in self._documents:
-            task.cancel()
-        await asyncio.gather(*self._documents, return_exceptions=True)
-        await self._machine.close()
-        # Playwright leaves a few of its own behind when a browser dies.
-        leftovers = asyncio.all_tasks() - {asyncio.current_task()}
-        for task in leftovers:
-            task.cancel()
-        await asyncio.gather(*leftovers, return_exceptions=True)

@@ -23,6 +23,7 @@ _NAMES = (
     "verify",
     "doctor",
 )
+_PRINTS_NOTHING_HERE = {"-h", "--help", "--server"}
 
 
 class _Commands(click.Group):
@@ -40,6 +41,10 @@ class _Commands(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] == "render" and args[1:] and not (ctx.resilient_parsing or _PRINTS_NOTHING_HERE & {*args}):
+            from pagekiln.cli.head_start import background_of
+
+            background_of(ctx)
         if args[0] not in _NAMES:
             # Click suggests the nearest of the commands that it holds.
             self.commands = {name: found for name in _NAMES if (found := self.get_command(ctx, name))}

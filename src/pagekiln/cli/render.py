@@ -28,10 +28,10 @@ def render(**flags: Any) -> None:
         pdf = document.print_on_server(*inputs)
     else:
         # Playwright takes a while to import, which --help should not wait for.
-        from pagekiln.library import Kiln
+        from pagekiln.cli.head_start import background_of
 
-        with Kiln(document.settings()) as kiln:
-            pdf = kiln.render(*inputs, document.signer)
+        background = background_of(click.get_current_context())
+        pdf = background.submit(document.settings(), *inputs, document.signer).result()
     for warning in pdf.warnings:
         click.echo(f"warning: {warning}", err=True)
     if output == STANDARD_STREAM:

@@ -1,14 +1,14 @@
 """Finds Chromium and starts it with no network of its own."""
 
 import asyncio
-import contextlib
 import logging
 import os
 import shutil
 from typing import NamedTuple
 
-from playwright.async_api import Browser, Error, Playwright, async_playwright
+from playwright.async_api import Browser, Error
 
+from pagekiln.convert.driver import Driver
 from pagekiln.errors import PagekilnError
 
 log = logging.getLogger(__name__)
@@ -83,12 +83,10 @@ def find_chromium() -> str | None:
 
 
 class Launcher:
-    """Holds the one Playwright driver of a pool. The driver closes its browsers when this process ends."""
-
-    def __init__(self, chromium: str | None, single_process: bool = False) -> None:
+    def __init__(self, driver: Driver, chromium: str | None, single_process: bool = False) -> None:
         self.single_process = single_process
         self._chromium = chromium
-        self._playwright: Playwright | None = None
+        self._driver = driver
         self._lock = asyncio.Lock()
         # Chromium's sandbox refuses to run as root.
         self._sandbox = os.geteuid() != 0 and not single_process
@@ -102,21 +100,15 @@ class Launcher:
                     log.warning("Chromium's sandbox cannot run on this system, so it is off")
                     self._sandbox = False
                     return await self._launch()
-                if not await self._driver_answers():
-                    await self.close()
+                if not await self._driver.answers():
+                    await self._driver.close()
                 raise _explained(error) from None
-
-    async def close(self) -> None:
-        playwright, self._playwright = self._playwright, None
-        if playwright:
-            with contextlib.suppress(Exception):
-                await asyncio.wait_for(playwright.stop(), 5)
 
     async def _launch(self) -> Launched:
         async with asyncio.timeout(_START_SECONDS + 5):
-            self._playwright = self._playwright or await async_playwright().start()
+            playwright = await asyncio.shield(self._driver.start())
             inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-            browser = await self._playwright.chromium.launch(
+            browser = await playwright.chromium.launch(
                 executable_path=(self._chromium and (shutil.which(self._chromium) or self._chromium))
                 or find_chromium(),
                 args=(*_SWITCHES, *_ONE_PROCESS) if self.single_process else _SWITCHES,
@@ -129,15 +121,6 @@ class Launcher:
                 handle_sighup=False,
             )
         return Launched(browser, self._sandbox)
-
-    async def _driver_answers(self) -> bool:
-        try:
-            async with asyncio.timeout(2):
-                assert self._playwright
-                await (await self._playwright.request.new_context()).dispose()
-        except Exception:
-            return False
-        return True
 
 
 def _blames_sandbox(message: str) -> bool:

@@ -5,6 +5,7 @@ import dataclasses
 
 from pagekiln.convert.browser import Browser
 from pagekiln.convert.document import Assistance, Document
+from pagekiln.convert.driver import Driver
 from pagekiln.convert.extras import ExtrasMaker
 from pagekiln.convert.launch import Launcher
 from pagekiln.convert.printing import assist, print_document
@@ -17,12 +18,13 @@ from pagekiln.net.fetcher import Fetcher
 class BrowserPool:
     """The `Converter` of one machine. A browser prints one document at a time, and starts when needed."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, driver: Driver | None = None) -> None:
         self._settings = settings
         self._fetcher = Fetcher(settings)
         self._extras = ExtrasMaker(self._print_extra)
-        self._launcher = Launcher(settings.chromium, settings.single_process)
-        self._browsers = [Browser(self._launcher, settings) for _ in range(settings.concurrency)]
+        self._driver = driver or Driver()
+        launcher = Launcher(self._driver, settings.chromium, settings.single_process)
+        self._browsers = [Browser(launcher, settings) for _ in range(settings.concurrency)]
         # Last in, first out: documents that come one at a time keep to one warm browser.
         self._free: asyncio.LifoQueue[Browser] = asyncio.LifoQueue()
         self._waiting = 0
@@ -80,5 +82,5 @@ class BrowserPool:
     async def close(self) -> None:
         for browser in self._browsers:
             await browser.stop()
-        await self._launcher.close()
+        await self._driver.close()
         await self._fetcher.close()

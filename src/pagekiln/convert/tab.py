@@ -66,6 +66,7 @@ class Tab:
         self.frames: dict[int, str] = {}
         """The script context of each frame, with the frame's id."""
         self._wipes = 0
+        self._prepared: tuple[str, str] | None = None
         self._caller: str | None = None
         self._last_files: dict[str, Resource] = {}
         self._head: heads.Head | None = None
@@ -294,7 +295,7 @@ class Tab:
         world = await self._session.send("Page.createIsolatedWorld", named)
         self._world: int = world["executionContextId"]
         self._installed: set[tuple[str, ...]] = set()
-        self._prepared: tuple[str, str] | None = None
+        self._prepared = None
         await self.install("page.js", "styles.js", "files.js", "faults.js", "access.js")
 
     async def _emulate(self, command: str, parameters: Event) -> None:

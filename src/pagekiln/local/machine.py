@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from pagekiln.convert.driver import Driver
 from pagekiln.convert.pool import BrowserPool
 from pagekiln.jobs import metrics
 from pagekiln.jobs.pipeline import Pipeline
@@ -14,9 +15,11 @@ from pagekiln.render.pool import WorkerPool
 
 
 class Machine:
-    def __init__(self, settings: Settings, meter: Meter = metrics.ignore) -> None:
+    def __init__(
+        self, settings: Settings, meter: Meter = metrics.ignore, driver: Driver | None = None
+    ) -> None:
         self.workers = WorkerPool(settings)
-        self.browsers = BrowserPool(settings)
+        self.browsers = BrowserPool(settings, driver)
         self.pipeline = Pipeline(self.workers, self.browsers, self, bool(settings.timestamp_url), meter)
         self._settings = settings
 
