@@ -59,8 +59,9 @@ _SWITCHES = (
     "--allow-running-insecure-content",
     "--blink-settings=lazyLoadEnabled=false",
     "--disable-gpu",
-    # The layouts of a long document's earlier parts would pile up to twice the size of the whole.
-    "--js-flags=--heap-growing-percent=70",
+    # The layouts of a long document's earlier parts would pile up to twice the size of the whole. Collecting
+    # in one pause is less work than in steps, and nobody is scrolling.
+    "--js-flags=--heap-growing-percent=120 --no-incremental-marking",
     # See `frames.py`.
     "--enable-begin-frame-control",
     "--run-all-compositor-stages-before-draw",

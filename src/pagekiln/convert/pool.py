@@ -11,7 +11,7 @@ from pagekiln.convert.launch import Launcher
 from pagekiln.convert.printing import assist, print_document
 from pagekiln.model.documents import Html, Pdf, Template
 from pagekiln.model.options import Options
-from pagekiln.model.settings import Settings
+from pagekiln.model.settings import Settings, cores
 from pagekiln.net.fetcher import Fetcher
 
 
@@ -49,8 +49,8 @@ class BrowserPool:
             self._free.put_nowait(browser)
 
     async def _lend(self, document: Document, work: Assistance) -> None:
-        """A long document gets a browser only while no other document wants it."""
-        if self._free.empty() or self._waiting:
+        """A long document gets a browser only while no other document wants it, and a core is free."""
+        if self._free.empty() or self._waiting or self.busy >= max(cores(), 2):
             return
         browser, twin = self._free.get_nowait(), dataclasses.replace(document, is_busy_elsewhere=False)
         try:

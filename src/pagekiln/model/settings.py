@@ -12,7 +12,7 @@ from pagekiln.model.words import Words
 _HOST = re.compile(r"((\*\.)?[\w-]+(\.[\w-]+)*|\[[0-9a-f:.]+\])(:[0-9]{1,5})?")
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -24,7 +24,10 @@ class Settings(Checked):
     chromium: str | None = Field(
         default=None, description="The browser's executable. Else it is searched for."
     )
-    concurrency: int = Field(default_factory=_cores, ge=1, description="Browsers at most. Else one a core.")
+    # Browsers wait for this process between their steps, and with one a core, an eighth of the time is idle.
+    concurrency: int = Field(
+        default_factory=lambda: cores() + 1, ge=1, description="Browsers at most. Else one more than cores."
+    )
     allow_hosts: Words = Field(
         default=(), description="A private host that documents may load from: name, name:port or *.domain."
     )
