@@ -4,11 +4,13 @@ import hashlib
 import io
 import math
 import re
+import threading
 import zlib
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import pikepdf
+from cachetools import LRUCache, cached
 from pikepdf import Matrix, Name
 
 if TYPE_CHECKING:
@@ -19,6 +21,7 @@ _STEP = re.compile(rb"(?m)^(?:(q)|(Q)|((?:\S+ ){6})cm|(?:/Pattern CS/Pattern cs)
 # There is nothing to gain from a smaller file, or from a picture that is only a little too fine.
 _LEAST_BYTES, _LEAST_EXCESS = 40_000, 1.25
 _QUALITY = 85
+_CACHED_BYTES = 16_000_000
 # A chart, a screenshot or a barcode has fewer colours than this or packs better, and keeps every pixel.
 _COLOURS_OF_A_PHOTO, _PACKING_OF_A_PHOTO = {"RGB": 4000, "L": 200}, 0.2
 
@@ -89,16 +92,32 @@ def _measure(drawing: Any, start: Matrix, shown: dict[tuple[int, int], tuple[flo
 
 
 def _reduce(image: Any, needed: list[float]) -> None:
-    from PIL import Image, JpegImagePlugin
-
     size = int(image.Width), int(image.Height)
     share = max(need / side for need, side in zip(needed, size, strict=True))
     share = share if share * _LEAST_EXCESS < 1 else 1
     target = math.ceil(size[0] * share), math.ceil(size[1] * share)
+    photo, mask = _reduced(image, target)
+    if mask:
+        _replace(image.SMask, mask, Name.FlateDecode, target)
+    if photo:
+        _replace(image, photo, Name.DCTDecode, target)
+
+
+# A template's pictures come again in each of its documents.
+@cached(
+    LRUCache(_CACHED_BYTES, lambda found: sum(map(len, found)) + 1000),
+    key=lambda image, target: (_identity(image), target),
+    lock=threading.Lock(),
+)
+def _reduced(image: Any, target: tuple[int, int]) -> tuple[bytes, bytes]:
+    """The image as a JPEG of this size, and its mask. Each is empty if it should stay as it is."""
+    from PIL import Image, JpegImagePlugin
+
+    size = int(image.Width), int(image.Height)
     picture: Image.Image
     if image.Filter == Name.DCTDecode:
-        if share == 1:
-            return
+        if target == size:
+            return b"", b""
         picture = JpegImagePlugin.JpegImageFile(io.BytesIO(image.read_raw_bytes()))
         picture.draft(None, target)
     else:
@@ -106,19 +125,19 @@ def _reduce(image: Any, needed: list[float]) -> None:
         picture = _unpacked(image)
         packing = int(image.Length) / (size[0] * size[1] * len(picture.mode))
         if packing < _PACKING_OF_A_PHOTO or picture.getcolors(_COLOURS_OF_A_PHOTO[picture.mode]):
-            return
+            return b"", b""
     output = io.BytesIO()
     try:
         picture.resize(target, Image.Resampling.LANCZOS).save(output, "JPEG", quality=_QUALITY)
     except OSError:
         # Chromium shows some damaged files that Pillow refuses, and JPEG ends at 65,500 pixels a side.
-        return
+        return b"", b""
     if output.tell() > int(image.Length):
-        return
-    if "/SMask" in image and share < 1:
-        mask = _unpacked(image.SMask).resize(target, Image.Resampling.LANCZOS)
-        _replace(image.SMask, zlib.compress(mask.tobytes()), Name.FlateDecode, target)
-    _replace(image, output.getvalue(), Name.DCTDecode, target)
+        return b"", b""
+    if "/SMask" not in image or target == size:
+        return output.getvalue(), b""
+    mask = _unpacked(image.SMask).resize(target, Image.Resampling.LANCZOS)
+    return output.getvalue(), zlib.compress(mask.tobytes())
 
 
 def _unpacked(image: Any) -> "Image":
