@@ -21,19 +21,19 @@ const assets = new Map();
 const CHARTS_AT_REST = "!window.Chart || Object.values(Chart.instances).every((chart) => !chart.canvas?.isConnected || !Chart.animator.running(chart))";
 let origin;
 
-async function print(page, html, waitUntil) {
+async function print(page, { html, ...running }, waitUntil) {
   await page.setContent(html.replace("<head>", `<head><base href="${origin}/">`), { waitUntil, timeout: 300_000 });
   if (waitUntil === "load" && mode === "reused-waiting") await page.waitForFunction(CHARTS_AT_REST, { polling: 20 });
-  return page.pdf({ format: "A4", margin, printBackground: true, tagged: false, timeout: 300_000 });
+  return page.pdf({ format: "A4", margin, printBackground: true, tagged: false, ...running, timeout: 300_000 });
 }
 
 // Gives each job one of `slots`, in turn.
 function pooled(slots, job) {
   const waiting = [];
-  return async (html) => {
+  return async (document) => {
     const slot = slots.pop() ?? (await new Promise((resolve) => waiting.push(resolve)));
     try {
-      return await job(slot, html);
+      return await job(slot, document);
     } finally {
       if (waiting.length) waiting.shift()(slot);
       else slots.push(slot);
@@ -55,13 +55,13 @@ const MODES = {
       timeout: 300_000,
     });
     await cluster.task(({ page, data }) => print(page, data, "networkidle0"));
-    return (html) => cluster.execute(html);
+    return (document) => cluster.execute(document);
   },
   async "new-tab"() {
-    return pooled(await browsers(), async (browser, html) => {
+    return pooled(await browsers(), async (browser, document) => {
       const page = await browser.newPage();
       try {
-        return await print(page, html, "load");
+        return await print(page, document, "load");
       } finally {
         await page.close();
       }
@@ -70,11 +70,11 @@ const MODES = {
   // A tab that waits for an animation uses little CPU, so there are more of them.
   async "reused-waiting"() {
     const pages = await Promise.all([...(await browsers()), ...(await browsers())].map((browser) => browser.newPage()));
-    return pooled(pages, (page, html) => print(page, html, "load"));
+    return pooled(pages, (page, document) => print(page, document, "load"));
   },
   async "reused-tab"() {
     const pages = await Promise.all((await browsers()).map((browser) => browser.newPage()));
-    return pooled(pages, (page, html) => print(page, html, "load"));
+    return pooled(pages, (page, document) => print(page, document, "load"));
   },
 };
 
@@ -82,7 +82,7 @@ if (mode === "once") {
   const [template, data] = process.argv.slice(4).map((file) => fs.readFileSync(file, "utf8"));
   const browser = await puppeteer.launch(launch);
   const [page] = await browser.pages();
-  fs.writeFileSync(1, await print(page, Handlebars.compile(template)(JSON.parse(data)), "load"));
+  fs.writeFileSync(1, await print(page, { html: Handlebars.compile(template)(JSON.parse(data)) }, "load"));
   await browser.close();
   process.exit();
 }
@@ -101,8 +101,11 @@ const server = http.createServer(async (request, response) => {
     for (const [name, base64] of Object.entries(job.assets ?? {})) {
       if (!assets.has(name)) assets.set(name, Buffer.from(base64, "base64"));
     }
-    if (!compiled.has(job.template)) compiled.set(job.template, Handlebars.compile(job.template));
-    const pdf = await convert(compiled.get(job.template)(job.data));
+    const render = (text) => (compiled.get(text) ?? compiled.set(text, Handlebars.compile(text)).get(text))(job.data);
+    const margins = (text) => `<div style="font-size:10pt;margin:0 15mm">${render(text)}</div>`;
+    const { header, footer } = job.options ?? {};
+    const running = footer && { displayHeaderFooter: true, headerTemplate: margins(header ?? ""), footerTemplate: margins(footer) };
+    const pdf = await convert({ html: render(job.template), ...running });
     response.writeHead(200, { "Content-Type": "application/pdf" }).end(pdf);
   } catch (error) {
     response.writeHead(500).end(String(error));

@@ -64,9 +64,9 @@ def _one_shot() -> str:
 
 def main() -> None:
     click.echo("Documents a second; in brackets, pagekiln's ratio")
-    for name in ("invoice", "fonts", "chart", "still-chart", "table"):
+    for name in ("invoice", "fonts", "footer", "script", "chart", "still-chart", "table"):
         rates = compare(WORKLOADS[name], BASELINES if name == "chart" else ["reused-tab"])
-        if "chart" not in name and importlib.util.find_spec("weasyprint"):
+        if name in ("invoice", "fonts", "table") and importlib.util.find_spec("weasyprint"):
             rates["WeasyPrint"] = weasy.rate(WORKLOADS[name])
         click.echo(f"{name}: {describe(rates)}")
     click.echo(f"2,000 pages: {_long_tables()}")

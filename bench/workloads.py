@@ -107,6 +107,7 @@ WORKLOADS = {
         assets={"inter.woff2": _font("inter"), "lora.woff2": _font("lora"), "logo.png": _logo()},
         marks=(b"Inter", b"Lora", b"/Image"),
     ),
+    "footer": Workload(options=RUNNING_TEXT),
     "script": Workload(switches=("scripted",)),
     "chart": Workload(switches=("charted", "animated"), assets=_CHART_JS),
     "still-chart": Workload(switches=("charted",), assets=_CHART_JS),

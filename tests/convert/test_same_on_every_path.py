@@ -1,11 +1,13 @@
 """A document's PDF is the same bytes in a warm shared tab, a cold one, and a tab of its own."""
 
 import base64
+import io
 import re
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 from support import BLUE, INTER, LORA, RED, ROOT, Printed, png
 
 from pagekiln import Options, Template, load_data, load_template
@@ -124,8 +126,14 @@ def test_mixtures(assert_same, pieces):
     assert assert_same(Template("<!doctype html>" + "".join(pieces), "raw", assets=ASSETS)).pages
 
 
+STATIONERY = io.BytesIO()
+Image.new("RGB", (595, 842), "yellow").save(STATIONERY, "PDF")
 HEADS = [
     "<!doctype html><title>%s</title><body>",
+    "<!doctype html><title>%s</title><style>title{string-set:t content()} @page{@top-left{content:string(t)}}"
+    "a::after{content:target-counter(attr(href),page)} h1{position:running(h)}</style><body>",
+    "<!doctype html><title>%s</title><style>body{page:wide} @page wide{size:A5 landscape!important}"
+    "@media (min-width:600px){ol{counter-reset:page 5}}</style><body>",
     "<html lang=de><head><!-- %% --><meta charset=utf-8><title>%s</title></head>\n<BODY class='a>b'>\n",
     "<!doctype html><title>%s</title><link rel=stylesheet href=print.css><style>"
     "@page{size:A5;@top-center{content:counter(page)}} body>:last-child{color:red} body:has(b){margin:9mm}"
@@ -144,22 +152,36 @@ BODIES = [
     *("<img src=nested.svg>", f"<img src={data_url('image/svg+xml', NESTED_SVG.encode())}>", "<template>a"),
     "<a href=#far>link</a><p id=far style='break-before:page'>far",
 ]
+OPTIONS = [
+    {},
+    {
+        "footer": "<style>b{color:red}</style><b class=pageNumber></b><p data-page=last style='height:30mm'>end"
+    },
+    {"header": "<img src=red.png><span class=title></span>", "paper": "A6"},
+    {"outline": True, "tagged": False, "margin": "5mm"},
+    {"stationery": STATIONERY.getvalue()},
+]
 DOCUMENT = st.tuples(
-    st.sampled_from(["", "A &amp; B", "&lt;b> €"]), st.lists(st.sampled_from(BODIES), max_size=4).map("".join)
+    st.sampled_from(OPTIONS),
+    st.sampled_from(["", "A &amp; B", "&lt;b> €"]),
+    st.lists(st.sampled_from(BODIES), max_size=4).map("".join),
 )
 
 
-@settings(max_examples=25)
+@settings(max_examples=40)
 @given(st.sampled_from(HEADS), st.lists(DOCUMENT, min_size=3, max_size=4))
 def test_a_tab_that_keeps_its_head_prints_the_same(kiln, head, documents):
-    templates = [Template(head % title + body, "raw", assets=ASSETS) for title, body in documents]
+    jobs = [
+        (Template(head % title + body, "raw", assets=ASSETS), None, Options(**options))
+        for options, title, body in documents
+    ]
     with pytest.MonkeyPatch.context() as patch:
         calls, real = [], Tab.call
         patch.setattr(Tab, "call", lambda *args: calls.append(args[1]) or real(*args))
-        kept = [timeless(kiln.render(template)) for template in [templates[0], *templates]]
+        kept = [timeless(kiln.render(*job)) for job in [jobs[0], *jobs]]
         assert "refill" in calls
         patch.setattr(heads, "split", lambda _: None)
-        assert kept[1:] == [timeless(kiln.render(template)) for template in templates]
+        assert kept[1:] == [timeless(kiln.render(*job)) for job in jobs]
 
 
 @pytest.mark.parametrize(
@@ -175,6 +197,16 @@ def test_a_tab_that_keeps_its_head_prints_the_same(kiln, head, documents):
 )
 def test_a_document_whose_body_is_in_doubt_is_written_whole(html):
     assert heads.split(html) is None
+
+
+@pytest.mark.parametrize("head", [HEADS[0], HEADS[1].replace("title{", "a{")], ids=["footer", "paged CSS"])
+def test_paged_layout_leaves_the_head_fit_to_keep(kiln, monkeypatch, head):
+    job = Template(head % "a" + "<h1>a</h1><a href=#b id=b>b</a>", "raw"), None, Options(footer="<b>end</b>")
+    kiln.render(*job)
+    calls, real = [], Tab.call
+    monkeypatch.setattr(Tab, "call", lambda *args: calls.append(args[1]) or real(*args))
+    assert "end" in Printed(kiln.render(*job).content).text
+    assert "write" not in calls
 
 
 def test_a_kept_head_follows_the_templates_folder_and_forgets_paged_layout(kiln):

@@ -11,8 +11,9 @@ _NEEDS_OWN_ORIGIN = re.compile(
     """,
     re.VERBOSE,
 )
-# Event handlers, and link colours, which stay with the tab.
-_ATTRIBUTE = re.compile(r"""[\s/"'](?:on[a-z]{3,40}|[av]?link)\s*=""")
+# Event handlers, and link colours, which stay with the tab. Starting with letters, these are found faster.
+_HANDLER = re.compile(r"""on(?<=[\s/"']on)[a-z]{3,40}\s*=""")
+_LINK_COLOUR = re.compile(r"""link(?:(?<=[\s/"']link)|(?<=[\s/"'][av]link))\s*=""")
 # Most of what a <meta> sets stays with the tab, so only the common harmless ones pass.
 _META = re.compile(
     r"""<meta\b(?!
@@ -37,9 +38,5 @@ def may_load_files(html: str | None) -> bool:
 
 def can_share_tab(html: str | None) -> bool:
     text = (html or "").lower()
-    return not (
-        _NEEDS_OWN_ORIGIN.search(text)
-        or _ATTRIBUTE.search(text)
-        or _META.search(text)
-        or any(word in text for word in _NEEDS_SCREEN)
-    )
+    patterns = _NEEDS_OWN_ORIGIN, _HANDLER, _LINK_COLOUR, _META
+    return not (any(each.search(text) for each in patterns) or any(word in text for word in _NEEDS_SCREEN))

@@ -19,6 +19,8 @@ _SCALING = re.compile(rb"([\d.]+) 0 0 \1 ")
 _FONT_CHANGE = re.compile(rb"(/F\d+) \S+ Tf")
 # Glyph 0 is the box that stands for a character which the font lacks. Type 3 fonts have one-byte codes.
 _GLYPH_ZERO = re.compile(rb"<(?:[0-9A-F]{4})*?0000[0-9A-F]*> Tj")
+# Quicker to look for, and found wherever that is.
+_ZEROS_IN_TEXT = re.compile(rb"0000[0-9A-F]*+> Tj")
 _TYPE3_GLYPH_ZERO = re.compile(rb"<(?:[0-9A-F]{2})*?00[0-9A-F]*> Tj")
 _NAMED_GLYPH_ZERO = re.compile(
     rb"/ActualText <(FEFF)?([0-9A-F]+)> >> BDC\n(?:[^<\n]*\n){0,3}[^<\n]*<00(?:00)?> Tj\nEMC"
@@ -92,7 +94,7 @@ def _shrinking(drawing: bytes, scale: float) -> float:
 
 
 def _has_glyph_zero(drawing: bytes, resources: Any) -> bool:
-    if b"0000" in drawing and _GLYPH_ZERO.search(drawing):
+    if _ZEROS_IN_TEXT.search(drawing) and _GLYPH_ZERO.search(drawing):
         return True
     type3 = {name.encode() for name, font in _named(resources, "/Font").items() if "/CharProcs" in font}
     if not type3:

@@ -40,7 +40,6 @@ _HAN_FONTS = [
     {"script": code, "fontFamilies": {"standard": f"Noto Sans CJK {region}"}}
     for code, region in {"jpan": "JP", "kore": "KR", "hans": "SC", "hant": "TC"}.items()
 ]
-_LEAVE_THE_HEAD = ("prepare", "survey")
 _CONTEXT_GONE = (
     "Cannot find context",
     "context was destroyed",
@@ -70,7 +69,6 @@ class Tab:
         self._caller: str | None = None
         self._last_files: dict[str, Resource] = {}
         self._head: heads.Head | None = None
-        """That of the document in the tab, as long as nothing has changed it."""
         self._clock: Event | None = None
         self._wiping: asyncio.Task[None] | None = None
         self._emulated: dict[str, Event] = {}
@@ -214,18 +212,16 @@ class Tab:
     async def write(self, html: str) -> Any:
         """Puts a document into a shared tab, and gives its survey."""
         split, held = heads.split(html), self._head
-        if split and split.head == held:
-            found = await self.call("refill", split.title, split.body)
-        else:
-            found = await self.call("write", html)
         self._head = split.head if split else None
-        return found
+        found = split and split.head == held and await self.call("refill", split.title, split.body)
+        return found or await self.call("write", html, bool(split))
 
     async def prepare(self, css: str) -> None:
         """Puts the page in the template's folder, and sets the rules that the product adds to the page's."""
         assert self.traffic.document
         folder = posixpath.dirname(self.traffic.document.template.name)
         wanted = (quote(folder + "/") if folder else "", css)
+        # A head's files were looked for in its own folder.
         if not self._prepared or wanted[0] != self._prepared[0]:
             self._head = None
         # A script may have replaced the adopted sheets.
@@ -256,8 +252,6 @@ class Tab:
 
     async def call(self, method: str, *arguments: Any) -> Any:
         """Calls `page.js`, which lives in a world that the document's scripts cannot reach."""
-        if method not in _LEAVE_THE_HEAD:
-            self._head = None
         # Playwright would walk every value of the result, in Node and again in Python.
         as_json = f"(async (...given) => JSON.stringify((await page.{method}(...given)) ?? null))"
         return json.loads(await self.run(as_json, self._world, *arguments))

@@ -29,10 +29,10 @@ function loadImage(url) {
   return verdict;
 }
 
-async function failedFonts(shared) {
+async function failedFonts(hidden) {
   if (!document.fonts.size) return [];
-  // Layout is what asks for fonts. In a shared tab only the print lays out.
-  if (!shared) document.documentElement?.getBoundingClientRect();
+  // Layout is what asks for fonts. In a hidden document only the print lays out.
+  if (!hidden) document.documentElement?.getBoundingClientRect();
   await Promise.allSettled([...document.fonts].filter((face) => face.status === "loading").map((face) => face.loaded));
   const faces = [...document.fonts];
   const loaded = faces.filter((face) => face.status === "loaded");

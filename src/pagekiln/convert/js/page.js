@@ -31,18 +31,41 @@ page.prepare = (folder, css, shared) => {
 };
 
 // Loads a document into a shared tab and surveys it, all in one round trip.
-page.write = async (html) => {
-  // Adopted sheets outlast a document.
-  if (document.adoptedStyleSheets.length > 1) document.adoptedStyleSheets = [ownSheet];
+page.write = async (html, keepsHead) => {
+  dropAdoptedSheets();
   document.open();
   document.write(html);
   document.close();
   if (document.readyState !== "complete") await new Promise((done) => addEventListener("load", done));
+  written = keepsHead ? allButContent() : null;
   return page.survey([], {}, true);
 };
 
-// As `write`, for a document with the head of the one that is here. It spares the browser a load and its events.
+// They outlast a document.
+function dropAdoptedSheets() {
+  if (document.adoptedStyleSheets.length > 1) document.adoptedStyleSheets = [ownSheet];
+}
+
+// What `write` made of the head, to tell whether paged layout or finishing has changed it since.
+let written;
+function allButContent() {
+  const root = document.documentElement.cloneNode(false);
+  root.append(...[...document.documentElement.childNodes].map((node) => node.cloneNode(node !== document.body)));
+  root.querySelector("title")?.replaceChildren();
+  return root;
+}
+
+// As `write`, for a document with the head of the one that is here, which spares the browser a load and its events.
+// Gives nothing if that head is no longer as it was.
 page.refill = async (title, body) => {
+  const { documentElement: root, head, body: old } = document;
+  for (const node of [...root.children]) if (node !== head && node !== old) node.remove();
+  for (const node of [...head.children]) {
+    if (node.isOwn || node.localName === "pagekiln-links") node.remove();
+    else if (node.original) Object.assign(node, { textContent: node.original, original: null });
+  }
+  if (!allButContent().isEqualNode(written)) return null;
+  dropAdoptedSheets();
   const titled = title !== null && document.querySelector("title");
   if (titled && titled.innerHTML !== title) titled.innerHTML = title;
   document.body.innerHTML = body;
@@ -52,11 +75,11 @@ page.refill = async (title, body) => {
 };
 
 // `images` have been requested since the last survey, and `sheets` has the text of other origins' CSS.
-page.survey = async (images, sheets, shared) => {
+page.survey = async (images, sheets, shared, hidden = shared) => {
   const styles = readStyles(sheets, shared);
-  const [brokenImages, brokenFonts] = [await unreadableImages(images), await failedFonts(shared)];
+  const [brokenImages, brokenFonts] = [await unreadableImages(images), await failedFonts(hidden)];
   const rows = [...document.getElementsByTagName("table")].reduce((most, table) => Math.max(most, table.rows.length), 0);
-  return { ...styles, elements: document.all.length, rows, rtl: isRightToLeft(), brokenImages, brokenFonts, animated: shared && styles.animated && hasAnimations() };
+  return { ...styles, elements: document.all.length, rows, rtl: isRightToLeft(), brokenImages, brokenFonts, animated: hidden && styles.animated && hasAnimations() };
 };
 
 const isRightToLeft = () => getComputedStyle(document.body ?? document.documentElement).direction === "rtl";

@@ -2,6 +2,7 @@
 
 // In a shared tab a sheet's address stands for its text, and walking a framework's rules takes milliseconds.
 const summaries = new Map();
+const summariesBySheet = new WeakMap();
 const foreignSheets = new Map();
 // Signs of paged layout. `paged/css.py` has the last word on the CSS.
 const PAGED_CLUE = /string-set|bookmark-level|counter-(re)?set\s*:[^;}]{0,99}\bpage\s+[1-9]|\b(target-counters?|target-text|leader|string|element|running)\(/i;
@@ -19,15 +20,16 @@ function readStyles(texts, shared) {
   const all = { pages: [], unread: [], animated: false, pagedCss: inline, paged: Boolean(document.querySelector(CARRYING_ROWS)) };
   for (const sheet of [...document.styleSheets]) {
     if (sheet.disabled || !sheet.ownerNode || sheet.ownerNode.isOwn) continue;
-    const key = `${sheet.media.mediaText}\0${sheet.href ?? sheet.ownerNode.textContent}`;
-    let summary = shared && summaries.get(key);
+    const key = () => `${sheet.media.mediaText}\0${sheet.href ?? sheet.ownerNode.textContent}`;
+    let summary = shared && (summariesBySheet.get(sheet) ?? summaries.get(key()));
     if (!summary) {
       summary = { pages: [], unread: [], animated: false };
       if (!sheet.href && PAGED_CLUE.test(sheet.ownerNode.textContent)) summary.pagedCss = sheet.ownerNode.textContent;
       walk(sheet, summary, true, true);
       // An import may not have arrived yet, and its address depends on the template's folder.
-      if (shared && !summary.unread.length && !summary.imports) summaries.set(key, summary);
+      if (shared && !summary.unread.length && !summary.imports) summaries.set(key(), summary);
     }
+    if (shared && !summary.unread.length && !summary.imports) summariesBySheet.set(sheet, summary);
     all.pages.push(...summary.pages);
     all.unread.push(...summary.unread);
     all.animated ||= summary.animated;

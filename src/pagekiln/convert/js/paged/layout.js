@@ -4,7 +4,11 @@
 async function restyle(rewritten) {
   const styles = [...document.querySelectorAll("style")].filter((style) => Object.hasOwn(rewritten, style.textContent));
   const imports = styles.filter(imported).map(loaded);
-  for (const style of styles) style.textContent = rewritten[style.textContent];
+  for (const style of styles) {
+    // `page.refill` puts this back, but does not wait for imports.
+    if (!imported(style)) style.original = style.textContent;
+    style.textContent = rewritten[style.textContent];
+  }
   for (const element of document.querySelectorAll(PAGED_STYLE)) element.style.cssText = rewritten[element.getAttribute("style")] ?? element.style.cssText;
   await Promise.all(imports);
 }

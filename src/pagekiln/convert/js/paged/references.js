@@ -10,7 +10,7 @@ const LEADER_CSS = `pagekiln-leader::before{all:unset;content:var(--pagekiln-mar
 
 // Each wrapped `content` value in the document's style rules.
 function wrappedContents() {
-  const wrapped = book.styleRules.map(({ style }) => unwrap(style.content)).filter(Boolean);
+  const wrapped = rulesThat((style) => unwrap(style.content), "wrapped").map(({ style }) => unwrap(style.content));
   return [...new Map(wrapped.map((each) => [each.property, each])).values()];
 }
 

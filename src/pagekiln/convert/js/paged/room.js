@@ -34,7 +34,7 @@ async function makeRoom() {
 
   // A page with scripts keeps its body in view, since hiding it would start its animations again.
   await showSheets(SHEET_CSS + (book.shared ? `${ONLY_SHEETS}:root{display:block!important}` : ":root>pagekiln-sheets{position:absolute!important;visibility:hidden!important}"));
-  const found = await page.survey([], {}, false);
+  const found = await page.survey([], {}, book.shared, false);
   samples.forEach(measure);
   for (const { box } of samples.values()) box.remove();
   book.sheets.remove();

@@ -9,7 +9,8 @@ const PSEUDO = /::?(?:before|after)\b|::marker/gi;
 
 // What is known about the document in the tab. A shared tab outlives its documents, so it is replaced whole.
 // It has what `layout.py` gives, and:
-//   styleRules, pageRules, shown, rhythm   the CSS, and what has been worked out from it      rules.js
+//   ruleLists, styleRules, pageRules       the CSS, by sheet and all together                 rules.js
+//   shown, rhythm                          what has been worked out from it                   rules.js
 //   css, pageCss                           the rules that are added to the document's         rules.js
 //   marks, links, places                   the elements that are located, and where they are  marks.js
 //   anchors, counters                      for an element, whose place counts, and its counters
@@ -20,18 +21,39 @@ const PSEUDO = /::?(?:before|after)\b|::marker/gi;
 let book;
 
 function openBook(given) {
-  book = { ...given, styleRules: [], pageRules: [], shown: new Map(), marks: new Map(), ids: 0, css: "", pageCss: "" };
-  [...document.styleSheets, ...document.adoptedStyleSheets].forEach((sheet, order) => sheet.disabled || gather(sheet, order, "", true));
+  book = { ...given, shown: new Map(), marks: new Map(), ids: 0, css: "", pageCss: "" };
+  book.ruleLists = [...document.styleSheets, ...document.adoptedStyleSheets].filter((sheet) => !sheet.disabled).map(listOf);
+  book.styleRules = [].concat(...book.ruleLists.map(({ styleRules }) => styleRules));
+  book.pageRules = book.ruleLists.flatMap(({ pageRules }, order) => pageRules.map((rule) => ({ rule, order })));
   setPagedCss("");
 }
 
-function gather(node, order, outer, applies) {
+// Going through a framework's rules takes longer than a print, and the sheets of a kept head never change.
+const keptLists = new WeakMap();
+function listOf(sheet) {
+  if (keptLists.get(sheet)?.width === innerWidth) return keptLists.get(sheet);
+  const list = { styleRules: [], pageRules: [], picked: new Map(), width: innerWidth };
+  gather(sheet, list, "", true);
+  if (book.shared && sheet.ownerNode && !sheet.ownerNode.isOwn) keptLists.set(sheet, list);
+  return list;
+}
+
+// The style rules whose declarations pass `test`. A `name` must stand for that one test.
+function rulesThat(test, name) {
+  return book.ruleLists.flatMap(({ styleRules, picked }) => {
+    const found = picked.get(name) ?? styleRules.filter(({ style }) => test(style));
+    if (name) picked.set(name, found);
+    return found;
+  });
+}
+
+function gather(node, list, outer, applies) {
   if (node.media?.mediaText) applies &&= matchMedia(node.media.mediaText).matches;
   if (node instanceof CSSSupportsRule) applies &&= CSS.supports(node.conditionText);
-  if (node instanceof CSSPageRule) return void (applies && book.pageRules.push({ rule: node, order }));
+  if (node instanceof CSSPageRule) return void (applies && list.pageRules.push(node));
   if (node instanceof CSSStyleRule) outer = outer ? node.selectorText.replaceAll("&", `:is(${outer})`) : node.selectorText;
-  if (node instanceof CSSStyleRule || (node.style && outer)) book.styleRules.push({ selector: outer, style: node.style });
-  for (const inner of node.styleSheet ? [node.styleSheet] : rulesOf(node, { unread: [] })) gather(inner, order, outer, applies);
+  if (node instanceof CSSStyleRule || (node.style && outer)) list.styleRules.push({ selector: outer, style: node.style });
+  for (const inner of node.styleSheet ? [node.styleSheet] : rulesOf(node, { unread: [] })) gather(inner, list, outer, applies);
 }
 
 // `passing` holds until the next call. Important rules in a layer win over the author's.
@@ -47,7 +69,7 @@ function setPagedCss(passing) {
 
 // The elements that have a declaration which passes `test`, or whose pseudo-elements do. The cascade may overrule it.
 function candidates(test, clue) {
-  const selectors = book.styleRules.filter(({ style }) => test(style)).map(({ selector }) => withoutPseudo(selector));
+  const selectors = rulesThat(test, clue && clue + test).map(({ selector }) => withoutPseudo(selector));
   if (!selectors.length && !clue) return [];
   const ruled = selectors.length ? `:is(${selectors})` : ":not(*)";
   const found = document.querySelectorAll(clue ? `${ruled}, [style*="${clue}" i]` : ruled);
