@@ -12,7 +12,7 @@ from pathlib import Path
 
 import click
 
-from bench import weasy
+from bench import bare, weasy
 from bench.services import BASELINES, started
 from bench.throughput import compare, describe
 from bench.workloads import ROOT, ROWS_A_PAGE, WORKLOADS, Workload
@@ -47,6 +47,7 @@ def _one_shot() -> str:
     commands = {
         "pagekiln": [sys.executable, "-m", "pagekiln", "render", template, "data.json", "-o", "-"],
         "Puppeteer": ["node", ROOT / "bench/puppeteer.js", "once", find_chromium(), template, "data.json"],
+        "Playwright": bare.once_command(),
     }
     times: dict[str, list[float]] = {name: [] for name in commands}
     with tempfile.TemporaryDirectory() as folder:
@@ -56,16 +57,19 @@ def _one_shot() -> str:
                 start = time.perf_counter()
                 pdf = subprocess.check_output(command, cwd=folder)
                 times[name].append(time.perf_counter() - start)
-                if not workload.is_right(seed, pdf):
+                if name != "Playwright" and not workload.is_right(seed, pdf):
                     raise click.ClickException(f"{name} printed a document wrong")
-    ours, theirs = map(statistics.median, times.values())
-    return f"pagekiln {ours:.2f} s, Puppeteer {theirs:.2f} s ({theirs / ours:.2f}x)"
+    ours, theirs, least = map(statistics.median, times.values())
+    compared = f"pagekiln {ours:.2f} s, Puppeteer {theirs:.2f} s ({theirs / ours:.2f}x)"
+    return f"{compared}, Playwright alone {least:.2f} s"
 
 
 def main() -> None:
     click.echo("Documents a second; in brackets, pagekiln's ratio")
     for name in ("invoice", "fonts", "footer", "script", "chart", "still-chart", "table"):
         rates = compare(WORKLOADS[name], BASELINES if name == "chart" else ["reused-tab"])
+        if name in ("invoice", "fonts"):
+            rates["Playwright alone"] = bare.rate(WORKLOADS[name])
         if name in ("invoice", "fonts", "table") and importlib.util.find_spec("weasyprint"):
             rates["WeasyPrint"] = weasy.rate(WORKLOADS[name])
         click.echo(f"{name}: {describe(rates)}")

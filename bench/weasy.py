@@ -12,6 +12,7 @@ import click
 from bench.workloads import TEMPLATE, Workload
 from pagekiln import Options, Settings, Template
 from pagekiln.formats.data import dump_json
+from pagekiln.model.settings import cores
 from pagekiln.render.pool import WorkerPool
 
 _ROWS_A_CORE = 600
@@ -27,23 +28,25 @@ def _print(folder: str, html: str) -> bytes:
     )
 
 
-async def _render(workloads: list[Workload]) -> list[str]:
-    pool, template = WorkerPool(Settings()), Template(TEMPLATE, "handlebars")
-    data = (dump_json(workload.data(seed)) for seed, workload in enumerate(workloads))
-    documents = [(await pool.render(template, each, Options())).body for each in data]
-    await pool.close()
-    return documents
+def rendered(workload: Workload, count: int) -> list[str]:
+    async def render() -> list[str]:
+        pool, template = WorkerPool(Settings()), Template(TEMPLATE, "handlebars")
+        data = (dump_json(workload.data(seed)) for seed in range(count))
+        documents = [(await pool.render(template, each, Options())).body for each in data]
+        await pool.close()
+        return documents
+
+    return asyncio.run(render())
 
 
 def rate(workload: Workload) -> float:
-    cores = Settings().concurrency
-    count = cores * max(_ROWS_A_CORE // workload.rows, 1)
-    documents = asyncio.run(_render([workload] * count))
-    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(cores) as processes:
+    count = cores() * max(_ROWS_A_CORE // workload.rows, 1)
+    documents = rendered(workload, count)
+    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(cores()) as processes:
         for name, content in workload.assets.items():
             Path(folder, name).write_bytes(content)
         work = functools.partial(_print, folder)
-        list(processes.map(work, ["<p>warm"] * 4 * cores))
+        list(processes.map(work, ["<p>warm"] * 4 * cores()))
         start = time.perf_counter()
         printed = list(processes.map(work, documents))
         seconds = time.perf_counter() - start

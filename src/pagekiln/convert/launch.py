@@ -45,7 +45,7 @@ _DISABLED_FEATURES = (
     "NetworkTimeServiceQuerying",
     "Translate",
 )
-_SWITCHES = (
+SWITCHES = (
     # Interception never sees WebSockets or WebRTC, so no name or address resolves at all.
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--no-proxy-server",
@@ -112,7 +112,7 @@ class Launcher:
             browser = await playwright.chromium.launch(
                 executable_path=(self._chromium and (shutil.which(self._chromium) or self._chromium))
                 or find_chromium(),
-                args=(*_SWITCHES, *_ONE_PROCESS) if self.single_process else _SWITCHES,
+                args=(*SWITCHES, *_ONE_PROCESS) if self.single_process else SWITCHES,
                 env={**inherited, "TZ": "UTC", "LANG": "C.UTF-8"},
                 chromium_sandbox=self._sandbox,
                 timeout=_START_SECONDS * 1000,
