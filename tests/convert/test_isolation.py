@@ -85,6 +85,25 @@ def test_a_page_cannot_supply_the_next_ones_globals(printed, address, delay):
         )
 
 
+def test_a_script_never_finds_the_last_documents_files_loaded(printed):
+    html = """<style>@font-face{font-family:F;src:url(f.woff2)}</style><span style='font-family:F'>fifty</span>
+        <script>const image = Object.assign(new Image(), {src: 'a.png'});
+        document.write('[', image.naturalWidth, ']', document.querySelector('span').offsetWidth)</script>"""
+    (text,) = {printed(html, {"a.png": png(RED), "f.woff2": LORA}).text for _ in range(8)}
+    assert "[0]" in text
+
+
+def test_a_pages_address_is_not_the_next_ones_referrer(printed):
+    printed("<meta name=referrer content=unsafe-url><script>history.replaceState(0, '', '?secret')</script>")
+    assert {printed(f"<body><script>{LOOK}</script>").text for _ in range(3)} == {"found:"}
+
+
+def test_a_footers_stylesheet_is_whole_for_the_next_document(printed):
+    sheet = "<style>@page{size:100pt 200pt;margin:0} .seen-first-in-a-footer{color:red}</style>"
+    printed("a", footer=sheet + "b")
+    assert printed(sheet + "a", landscape=False).sizes == [(100, 200)]
+
+
 def test_callers_never_share_an_origin():
     template = Template("<script>document.write(origin)</script>", "raw")
 

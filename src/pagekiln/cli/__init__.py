@@ -41,7 +41,8 @@ class _Commands(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] == "render" and args[1:] and not (ctx.resilient_parsing or _PRINTS_NOTHING_HERE & {*args}):
+        flags = {word.partition("=")[0] for word in args[1:]}
+        if args[0] == "render" and flags and not (ctx.resilient_parsing or _PRINTS_NOTHING_HERE & flags):
             from pagekiln.cli.head_start import background_of
 
             background_of(ctx)

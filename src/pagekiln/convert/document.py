@@ -3,7 +3,7 @@
 import contextlib
 import mimetypes
 import posixpath
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
@@ -57,13 +57,6 @@ class Document:
         path = posixpath.normpath(unquote(address.partition("?")[0])).lstrip("/")
         body = self.template.assets.get(path)
         return None if body is None else Resource(body, _TYPES.get(posixpath.splitext(path)[1].lower(), ""))
-
-    def has_all(self, files: Mapping[str, Resource]) -> bool:
-        """Whether it would be given the same at each of these addresses."""
-        try:
-            return all(self.peek(address) == resource for address, resource in files.items())
-        except PagekilnError:
-            return False
 
     async def load(self, address: str) -> Resource:
         """An asset by its path from the root, with a leading slash, or a URL."""

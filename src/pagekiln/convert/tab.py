@@ -1,7 +1,7 @@
 """One tab, in a browser context of its own.
 
 A shared tab cannot run scripts, and prints document after document on the same origin. Any other tab
-gets new globals after each document, and a new origin too if the document touched storage or history.
+gets new globals after each document, and keeps its origin only while `traces.py` finds nothing left there.
 """
 
 import asyncio
@@ -23,7 +23,6 @@ from pagekiln.convert.frames import Frames
 from pagekiln.convert.script_errors import ScriptErrors, thrown
 from pagekiln.convert.traffic import Event, Traffic
 from pagekiln.errors import PagekilnError
-from pagekiln.net.fetcher import Resource
 
 # The routing in `markup` keeps scripts out of shared tabs. This holds even if it should be wrong.
 _NO_SCRIPTS = "script-src 'none'; frame-src 'none'; object-src 'none'"
@@ -57,6 +56,11 @@ class FrameGoneError(Exception):
     """The frame that was spoken to has navigated or been removed."""
 
 
+def _user_of(document: Document) -> tuple[str, str]:
+    """An origin serves one caller, and its history knows the template's folder."""
+    return document.caller, posixpath.dirname(document.template.name)
+
+
 class Tab:
     def __init__(self, shared: bool) -> None:
         self.shared = shared
@@ -66,8 +70,7 @@ class Tab:
         """The script context of each frame, with the frame's id."""
         self._wipes = 0
         self._prepared: tuple[str, str] | None = None
-        self._caller: str | None = None
-        self._last_files: dict[str, Resource] = {}
+        self._user: tuple[str, str] | None = None
         self._head: heads.Head | None = None
         self._clock: Event | None = None
         self._wiping: asyncio.Task[None] | None = None
@@ -123,9 +126,15 @@ class Tab:
         return self._wipes < _WIPES_PER_TAB and not self.traffic.hosted_foreign_frame
 
     def suits(self, document: Document) -> bool:
-        if not self.shared and self._caller not in (None, document.caller):
+        if not self.shared:
+            return self._user in (None, _user_of(document))
+        served = self.traffic.served
+        try:
+            return self.traffic.files_held <= _MOST_FILES_KEPT and all(
+                document.peek(at) == served[at] for at in served
+            )
+        except PagekilnError:
             return False
-        return self.traffic.files_held <= _MOST_FILES_KEPT and document.has_all(self.traffic.served)
 
     async def wipe(self) -> None:
         """Moves to an empty page on an origin that nothing has used."""
@@ -141,10 +150,8 @@ class Tab:
         with contextlib.suppress(FrameGoneError):
             await self.call("leave", self.traffic.origin + "/")
         await self._arrived.wait()
-        for disabled in (True, False) if evict else ():
-            await self._session.send("Network.setCacheDisabled", {"cacheDisabled": disabled})
-        await self._enter_world()
-        self._caller, self._traces.found = None, False
+        await self._enter_world(evict)
+        self._user, self._traces.found = None, False
 
     async def _renew(self) -> None:
         """Moves to an empty page with new globals, which costs a quarter of a wipe if the origin can stay."""
@@ -154,22 +161,22 @@ class Tab:
         proof = secrets.token_hex(12)
         await self.call("renew", proof)
         await self._arrived.wait()
-        self.traffic.renew()
-        await self._enter_world()
+        # A script could tell a file that is already there from one that is on its way.
+        evict = self.traffic.files_held > 0
+        self.traffic.restart(self.traffic.origin)
+        await self._enter_world(evict)
         # The page may have gone on until it was left.
         if await self.call("title") != proof or self._traces.found:
             await self.wipe()
 
     def release(self, clean: bool) -> None:
         """Ends a document. The wipe runs while its PDF is on its way."""
-        document, self.traffic.document = self.traffic.document, None
+        self.traffic.document = None
         self.script_errors.forget()
         clean = clean and not self.traffic.failed
         if self.shared and clean:
             return
-        # Where documents' files differ, the next one would need a wipe after all.
-        earlier, self._last_files = self._last_files, dict(self.traffic.served)
-        stays = clean and not self._traces.found and document and document.has_all(earlier | self._last_files)
+        stays = clean and not self._traces.found
         self._wiping = asyncio.create_task(self._renew() if stays else self.wipe())
         # Nobody waits for it if its browser dies.
         self._wiping.add_done_callback(lambda task: task.cancelled() or task.exception())
@@ -189,7 +196,7 @@ class Tab:
 
     async def begin(self, document: Document, css: str) -> None:
         options = document.options
-        self.traffic.document, self._caller = document, document.caller
+        self.traffic.document, self._user = document, _user_of(document)
         await self._emulate("Emulation.setLocaleOverride", {"locale": options.locale})
         await self._emulate(
             "Emulation.setUserAgentOverride", {"userAgent": "", "acceptLanguage": options.locale}
@@ -219,7 +226,7 @@ class Tab:
     async def prepare(self, css: str) -> None:
         """Puts the page in the template's folder, and sets the rules that the product adds to the page's."""
         assert self.traffic.document
-        folder = posixpath.dirname(self.traffic.document.template.name)
+        _, folder = _user_of(self.traffic.document)
         wanted = (quote(folder + "/") if folder else "", css)
         # A head's files were looked for in its own folder.
         if not self._prepared or wanted[0] != self._prepared[0]:
@@ -283,7 +290,9 @@ class Tab:
                 return context
         raise FrameGoneError
 
-    async def _enter_world(self) -> None:
+    async def _enter_world(self, evict: bool = False) -> None:
+        for disabled in (True, False) if evict else ():
+            await self._session.send("Network.setCacheDisabled", {"cacheDisabled": disabled})
         # Each world without a name would be a new one, and Chromium builds them all again at every wipe.
         named = {"frameId": self._frame, "worldName": "pagekiln"}
         world = await self._session.send("Page.createIsolatedWorld", named)

@@ -49,22 +49,17 @@ class Traffic:
         session.on("Network.loadingFailed", self._on_failed)
         session.on("Log.entryAdded", self._on_logged)
 
-    def restart(self, origin: str, headers: dict[str, str]) -> None:
-        """Forgets all, and expects the tab to ask for the empty page at `origin`."""
+    def restart(self, origin: str, headers: dict[str, str] | None = None) -> None:
+        """Forgets all. With `headers`, it expects the tab to ask for the empty page at `origin`."""
         self.origin = origin
         self.served: dict[str, Resource] = {}
         """What the page was given, and Chromium may use again without asking."""
-        self._empty_page: dict[str, str] | None = headers
-        self.renew()
-
-    def renew(self) -> None:
-        """Forgets all but what was served, for a new page in the same origin."""
-        self._served_earlier = set(self.served)
         self.images: set[str] = set()
         self.failed_fonts: dict[str, PagekilnError] = {}
         self.failed: set[str] = set()
         self.loads = 0
         """Counts the loads that were not instant. One that starts during a print has missed it."""
+        self._empty_page = headers
         self._pending: dict[str, Event] = {}
         self._inline: set[int] = set()
         self.cancel()
@@ -132,11 +127,7 @@ class Traffic:
 
     def _on_cached(self, event: Event) -> None:
         request = self._pending.get(event["requestId"])
-        address = self.address(request["url"]) if request else ""
-        # An earlier page's file may have to be decoded again.
-        if address in self._served_earlier:
-            self._served_earlier.remove(address)
-        elif request and address in self.served:
+        if request and self.address(request["url"]) in self.served:
             self.loads -= 1
 
     def _on_finished(self, event: Event) -> None:

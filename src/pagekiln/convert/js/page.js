@@ -19,6 +19,8 @@ page.leave = (url) => {
   // This drops the page's listeners, so none of them runs while the next document is in the tab.
   document.open();
   document.close();
+  // The page may have put data into its address, and asked for that to be passed on.
+  document.head.append(Object.assign(document.createElement("meta"), { name: "referrer", content: "no-referrer" }));
   location.replace(url);
 };
 

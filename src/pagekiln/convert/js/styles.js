@@ -21,15 +21,17 @@ function readStyles(texts, shared) {
   for (const sheet of [...document.styleSheets]) {
     if (sheet.disabled || !sheet.ownerNode || sheet.ownerNode.isOwn) continue;
     const key = () => `${sheet.media.mediaText}\0${sheet.href ?? sheet.ownerNode.textContent}`;
-    let summary = shared && (summariesBySheet.get(sheet) ?? summaries.get(key()));
+    // A header's sheets have been changed to keep their rules to it.
+    const lasting = shared && !sheet.ownerNode.dataset?.pagekilnPart;
+    let summary = lasting && (summariesBySheet.get(sheet) ?? summaries.get(key()));
     if (!summary) {
       summary = { pages: [], unread: [], animated: false };
       if (!sheet.href && PAGED_CLUE.test(sheet.ownerNode.textContent)) summary.pagedCss = sheet.ownerNode.textContent;
       walk(sheet, summary, true, true);
       // An import may not have arrived yet, and its address depends on the template's folder.
-      if (shared && !summary.unread.length && !summary.imports) summaries.set(key(), summary);
+      if (lasting && !summary.unread.length && !summary.imports) summaries.set(key(), summary);
     }
-    if (shared && !summary.unread.length && !summary.imports) summariesBySheet.set(sheet, summary);
+    if (lasting && !summary.unread.length && !summary.imports) summariesBySheet.set(sheet, summary);
     all.pages.push(...summary.pages);
     all.unread.push(...summary.unread);
     all.animated ||= summary.animated;
