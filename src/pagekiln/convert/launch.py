@@ -36,6 +36,8 @@ _DISABLED_FEATURES = (
     "DefaultSiteInstanceGroups",
     "PaintHolding",
     "IsolateSandboxedIframes",
+    # It parses a script while it arrives, even one that an earlier document has compiled.
+    "ScriptStreaming",
     # An http:// image is fetched as it is written.
     "AutoupgradeMixedContent",
     "HttpsUpgrades",
