@@ -9,7 +9,7 @@ import pytest
 from support import BR, RED, Printed, descendants, eventually, png, running
 
 from pagekiln import Kiln, Options, Settings, Template
-from pagekiln.convert import browser
+from pagekiln.convert import browser, pool
 
 pytestmark = pytest.mark.slow
 
@@ -125,3 +125,14 @@ def test_a_worker_that_is_killed_is_replaced(rig):
 def test_a_missing_browser_is_explained(fails):
     with Kiln(Settings(chromium="/nowhere/chromium")) as kiln:
         assert "PAGEKILN_CHROMIUM" in fails("browser_missing", kiln.render, Template("a", "raw"))
+
+
+def test_long_documents_leave_a_browser_to_short_ones(site, monkeypatch):
+    monkeypatch.setattr(pool, "cores", lambda: 1)
+    slow = Template(f"<img src={site.add('/a.png', png(RED), delay=3)}>" + "<i></i>" * 6000, "raw")
+    with Kiln(Settings(concurrency=2, allow_hosts=[site.host])) as kiln, ThreadPoolExecutor(2) as threads:
+        long = [threads.submit(kiln.render, slow) for _ in range(2)]
+        eventually(lambda: site.hits["/a.png"])
+        assert Rig(kiln).print("short") == "short"
+        assert site.hits["/a.png"] == 1 or any(each.done() for each in long)
+        assert [each.result().pages for each in long] == [1, 1]

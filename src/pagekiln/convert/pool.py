@@ -1,6 +1,7 @@
 """Hands each document to a free browser."""
 
 import asyncio
+import contextlib
 import dataclasses
 
 from pagekiln.convert.browser import Browser
@@ -13,6 +14,9 @@ from pagekiln.model.documents import Html, Pdf, Template
 from pagekiln.model.options import Options
 from pagekiln.model.settings import Settings, cores
 from pagekiln.net.fetcher import Fetcher
+
+# About 20 pages of a table.
+_LONG_TAGS = 10_000
 
 
 class BrowserPool:
@@ -28,6 +32,8 @@ class BrowserPool:
         # Last in, first out: documents that come one at a time keep to one warm browser.
         self._free: asyncio.LifoQueue[Browser] = asyncio.LifoQueue()
         self._waiting = 0
+        # A long document keeps a core busy by itself, so the spare browser would only add its memory.
+        self._long_turns = asyncio.Semaphore(max(cores(), settings.concurrency - 1))
         for browser in self._browsers:
             self._free.put_nowait(browser)
 
@@ -38,6 +44,10 @@ class BrowserPool:
         document = Document(
             html, template, options, caller, self._fetcher, self._settings, extras, self._lend
         )
+        async with self._long_turns if html.body.count("<") > _LONG_TAGS else contextlib.nullcontext():
+            return await self._print(document)
+
+    async def _print(self, document: Document) -> Pdf:
         self._waiting += 1
         try:
             browser = await self._free.get()
