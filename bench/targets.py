@@ -67,7 +67,8 @@ def _one_shot() -> str:
 def main() -> None:
     click.echo("Documents a second; in brackets, pagekiln's ratio")
     for name in ("invoice", "fonts", "footer", "script", "chart", "still-chart", "table"):
-        rates = compare(WORKLOADS[name], BASELINES if name == "chart" else ["reused-tab"])
+        baselines = BASELINES if name == "chart" else ["reused-tab"]
+        rates = compare(WORKLOADS[name], baselines, seconds=11 if name == "table" else 4)
         if name in ("invoice", "fonts"):
             rates["Playwright alone"] = bare.rate(WORKLOADS[name])
         if name in ("invoice", "fonts", "table") and importlib.util.find_spec("weasyprint"):

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import math
 import statistics
 import time
 from collections import Counter
@@ -38,12 +39,12 @@ def compare(
         # The first round starts the browsers and the second warms their compilers. Neither counts.
         for _ in range(rounds + 1):
             for name, service in services.items():
-                count = max(CLIENTS, round(rates[name][-1] * seconds))
+                count = _count(rates[name][-1], seconds)
                 rates[name].append(rates[name][-1] and _round(service, workload, count))
         if not all(rates["pagekiln"]):
             raise click.ClickException("pagekiln printed a document wrong")
         for name, service in services.items() if cpu else ():
-            count, before = max(CLIENTS, round(rates[name][-1] * seconds)), _cpu_seconds(service)
+            count, before = _count(rates[name][-1], seconds), _cpu_seconds(service)
             _round(service, workload, count)
             spent = (_cpu_seconds(service) - before).most_common()
             click.echo(f"  {name}, ms: " + ", ".join(f"{k} {v * 1000 / count:.1f}" for k, v in spent))
@@ -57,6 +58,11 @@ def describe(rates: dict[str, float]) -> str:
         for name, rate in theirs
     )
     return ", ".join([f"pagekiln {ours[1]:.3g}", *cells])
+
+
+def _count(rate: float, seconds: float) -> int:
+    """The same number for each client, so that no long document ends a round alone."""
+    return CLIENTS * max(math.ceil(rate * seconds / CLIENTS), 1)
 
 
 def _round(service: Service, workload: Workload, count: int) -> float:

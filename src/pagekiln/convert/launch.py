@@ -63,7 +63,7 @@ SWITCHES = (
     "--disable-gpu",
     # The layouts of a long document's earlier parts would pile up to twice the size of the whole. Collecting
     # in one pause is less work than in steps, and nobody is scrolling.
-    "--js-flags=--heap-growing-percent=120 --no-incremental-marking",
+    "--js-flags=--heap-growing-percent=90 --no-incremental-marking",
     # See `frames.py`.
     "--enable-begin-frame-control",
     "--run-all-compositor-stages-before-draw",
