@@ -26,6 +26,12 @@ def save_by_rename(file, text):
     file.with_name("new~").rename(file)
 
 
+def save_whole(file, text):
+    """On a busy disk, a file that is written in place stays empty for long enough to be printed."""
+    file.with_name("new~").write_text(text)
+    file.with_name("new~").replace(file)
+
+
 def shows(shown, colour):
     eventually(lambda: shown.colour() == colour)
 
@@ -74,13 +80,13 @@ def test_an_error_has_its_file_and_line_and_the_last_pages_stay(preview, tmp_pat
     shows(shown, RED)
 
     for name, line in [("t.j2", 2), ("partials/part.j2", 3), ("foot.j2", 4)]:
-        (tmp_path / name).write_text("\n" * (line - 1) + "<img src=x onerror=boom()>{{ a.b }}\nafter")
+        save_whole(tmp_path / name, "\n" * (line - 1) + "<img src=x onerror=boom()>{{ a.b }}\nafter")
         expect(page.locator("#place")).to_have_text(f"{name}, line {line}")
         expect(page.locator("#message")).to_contain_text("'a' is undefined")
         expect(page.locator("#excerpt mark")).to_have_text(f"{line} <img src=x onerror=boom()>{{{{ a.b }}}}")
         assert (shown.colour(), page.locator(".page").count()) == (RED, 3)
         assert text_of(shown) == "Sheet 1 Sheet 2 Sheet 3"
-        (tmp_path / name).write_text(files[name])
+        save_whole(tmp_path / name, files[name])
         expect(page.locator("#error")).to_be_hidden()
 
     (tmp_path / "t.j2").write_text("<img src=img/late.png style=width:100%>")
