@@ -4,6 +4,9 @@
 const kept = new Map();
 const refreshed = new WeakSet();
 
+const loaded = (element) => new Promise((done) => ["load", "error"].forEach((name) => element.addEventListener(name, done)));
+const imagesIn = (root) => Promise.all([...root.getElementsByTagNameNS("http://www.w3.org/1999/xhtml", "img")].filter((image) => !image.complete).map(loaded));
+
 async function unreadableImages(requested) {
   const doubtful = new Set(requested);
   for (const image of document.images) {
@@ -35,9 +38,9 @@ async function failedFonts(hidden) {
   if (!hidden) document.documentElement?.getBoundingClientRect();
   await Promise.allSettled([...document.fonts].filter((face) => face.status === "loading").map((face) => face.loaded));
   const faces = [...document.fonts];
-  const loaded = faces.filter((face) => face.status === "loaded");
-  for (const face of loaded) kept.set([face.family, face.weight, face.style, face.stretch, face.unicodeRange].join(), face);
-  if (loaded.some((face) => ["optional", "fallback"].includes(face.display) && !refreshed.has(face))) refreshFonts();
+  const ready = faces.filter((face) => face.status === "loaded");
+  for (const face of ready) kept.set([face.family, face.weight, face.style, face.stretch, face.unicodeRange].join(), face);
+  if (ready.some((face) => ["optional", "fallback"].includes(face.display) && !refreshed.has(face))) refreshFonts();
   return [...new Set(faces.filter((face) => face.status === "error").map((face) => face.family))];
 }
 

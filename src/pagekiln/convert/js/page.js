@@ -71,8 +71,7 @@ page.refill = async (title, body) => {
   const titled = title !== null && document.querySelector("title");
   if (titled && titled.innerHTML !== title) titled.innerHTML = title;
   document.body.innerHTML = body;
-  const loading = [...document.images].filter((image) => !image.complete);
-  await Promise.all(loading.map((image) => new Promise((done) => Object.assign(image, { onload: done, onerror: done }))));
+  await imagesIn(document.body);
   return page.survey([], {}, true);
 };
 

@@ -41,7 +41,6 @@ function partFor(name, kinds, number, total) {
   return part;
 }
 
-const loaded = (element) => new Promise((done) => ["load", "error"].forEach((name) => element.addEventListener(name, done)));
 const imported = (style) => /@import/i.test(style.textContent);
 
 async function showSheets(css) {
@@ -50,7 +49,7 @@ async function showSheets(css) {
   document.documentElement.append(book.sheets);
   await Promise.all(arrivals);
   for (const { sheet, dataset } of book.sheets.querySelectorAll(":scope > [data-pagekiln-part]")) if (sheet) confine(sheet, dataset.pagekilnPart);
-  await Promise.all([...book.sheets.querySelectorAll("img")].filter((image) => !image.complete).map(loaded));
+  await imagesIn(book.sheets);
 }
 
 // Keeps a part's rules to that part, where `html` and `body` stand for its own two outer boxes.
