@@ -1,6 +1,6 @@
 """Playwright and Chromium with nothing around them: no HTTP, template, isolation or checks.
 
-It prints as a shared tab does, so no service on these two can be faster.
+It prints as a shared tab does, and so shows what the rest of the service costs.
 """
 
 import asyncio
