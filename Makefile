@@ -1,9 +1,9 @@
-PYTHON ?= python3
+PYTHON ?= python$(file < .python-version)
 BIN := .venv/bin
 export PYTHON
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 
-.PHONY: demo test test-local test-aws quick lint bench lock install dev test-tools python3.13 infra deploy image-check
+.PHONY: demo test test-local test-aws quick lint bench lock install dev test-tools infra deploy image-check
 
 demo: install
 	@mkdir -p out
@@ -40,6 +40,7 @@ bench: dev
 	$(BIN)/python -m bench.$(or $(OF),targets) $(ARGS)
 
 install:
+	@$(PYTHON) -V >/dev/null || { echo "pagekiln needs Python $(file < .python-version); set PYTHON to its path." >&2; exit 1; }
 	@scripts/system-packages
 	@! command -v micromamba >/dev/null || scripts/conda-tools go 'go-nocgo>=1.24'
 	@$(MAKE) --no-print-directory .venv/installed
@@ -49,17 +50,14 @@ install:
 dev: install
 	@scripts/system-packages test
 	@scripts/conda-tools go 'go-nocgo>=1.24'
+	@scripts/conda-tools npm 'nodejs>=26'
 	@$(MAKE) --no-print-directory --silent --jobs=3 test-tools .venv/dev-installed node_modules/.package-lock.json
 
-test-tools: python3.13
+test-tools:
 	@scripts/conda-tools verapdf verapdf=1.31.79
 	@$(MAKE) --no-print-directory .venv/emulator/installed
 
-python3.13:
-	@! command -v micromamba >/dev/null || python3.13 -V >/dev/null 2>&1 || scripts/conda-tools .tools/bin/python3.13 python=3.13
-
-infra: python3.13
-	@$(MAKE) --no-print-directory .venv/infra-installed
+infra: .venv/infra-installed
 
 deploy: infra node_modules/.package-lock.json
 	@$(BIN)/python -m infra.deploy $(ARGS)
@@ -79,22 +77,23 @@ deploy: infra node_modules/.package-lock.json
 	$(BIN)/pip install --quiet --require-hashes -r requirements/dev.txt
 	@touch $@
 
-# ministack pins its own botocore, so it gets an environment to itself. It runs the zips with its own Python.
+# ministack pins its own botocore, so it gets an environment to itself.
 .venv/emulator/installed: requirements/emulator.txt
-	$(or $(wildcard .tools/bin/python3.13),python3.13) -m venv --clear .venv/emulator
+	$(PYTHON) -m venv --clear .venv/emulator
 	.venv/emulator/bin/pip install --quiet --require-hashes -r requirements/emulator.txt
 	@touch $@
 
 node_modules/.package-lock.json: package-lock.json
 	npm ci --silent
 
-# Needs uv.
-COMPILE := uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header --no-annotate
+# Needs uv. It moves each library to its latest release.
+COMPILE := uv pip compile --quiet --upgrade --universal --python-version $(file < .python-version) \
+	--generate-hashes --no-header --no-annotate
 lock:
 	$(COMPILE) pyproject.toml -o requirements/run.txt
 	$(COMPILE) --group dev --constraint requirements/run.txt -o requirements/dev.txt
 	$(COMPILE) --group infra --constraint requirements/dev.txt -o requirements/infra.txt
 	for name in service batch render convert sign; do \
-		$(subst --universal --python-version 3.11,--python-version 3.13 --python-platform x86_64-manylinux_2_34,$(COMPILE)) \
+		$(subst --universal,--python-platform x86_64-manylinux_2_34,$(COMPILE)) \
 			--group lambda-$$name --constraint requirements/run.txt -o requirements/lambda-$$name.txt; done
 	$(COMPILE) --group emulator -o requirements/emulator.txt

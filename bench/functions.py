@@ -33,7 +33,7 @@ def _measure(stack: Any, name: str, event: dict[str, Any]) -> Any:
         "PAGEKILN_CHROMIUM": find_chromium() or "",
     }
     environment = os.environ | stack.functions[name]["Environment"]["Variables"] | own
-    command, colds, warms = [packaging.lambda_python() or "", "-S", "-m", "awslambdaric", handler], [], []
+    command, colds, warms = [sys.executable, "-S", "-m", "awslambdaric", handler], [], []
     # The first start reads the files from the disk, and does not count.
     for _ in range(4):
         with RuntimeApi() as api:

@@ -50,6 +50,6 @@ def rate(workload: Workload) -> float:
         start = time.perf_counter()
         printed = list(processes.map(work, documents))
         seconds = time.perf_counter() - start
-    if not all(map(workload.is_right, range(count), printed)):
+    if not all(map(workload.is_right, range(count), printed, strict=True)):
         raise click.ClickException("WeasyPrint printed a document wrong")
     return count / seconds

@@ -69,11 +69,13 @@ class Function(Construct):
             )
         else:
             code = lambda_.Code.from_asset(str(packaging.zip_folder(name)))
-            handler, runtime = f"functions.{name}.handler.handler", lambda_.Runtime.PYTHON_3_13
+            handler = f"functions.{name}.handler.handler"
+            # CDK has no constant for this runtime yet.
+            runtime = lambda_.Runtime(f"python{packaging.PYTHON_VERSION}", lambda_.RuntimeFamily.PYTHON)
             self.function = lambda_.Function(
                 self, "Function", code=code, handler=handler, runtime=runtime, **common
             )
-            acknowledge(self.function, "L1", "The packages are locked and tested for Python 3.13.")
+            acknowledge(self.function, "L1", "The packages are locked and tested for this Python.")
         self.target: lambda_.IFunction = self.function
         """What callers invoke."""
         if in_vpc and settings.vpc_id:
@@ -86,7 +88,7 @@ class Function(Construct):
         for name, value in values.items():
             self.function.add_environment(f"PAGEKILN_{name.upper()}", value)
 
-    def may_call(self, **stages: "Function") -> None:
+    def may_call(self, **stages: Function) -> None:
         self.allow(["lambda:InvokeFunction"], *(stage.target.function_arn for stage in stages.values()))
         self.tell(stack=Stack.of(self).stack_name)
         self.tell(**{f"{name}_function": stage.target.function_arn for name, stage in stages.items()})

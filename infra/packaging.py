@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
+PYTHON_VERSION = (ROOT / ".python-version").read_text().strip()
 _BUILD = ROOT / ".build"
 _REQUIREMENTS = {
     "api": "service",
@@ -27,9 +28,8 @@ def packages(group: str) -> Path:
     if not stamp.exists() or stamp.read_text() != digest:
         shutil.rmtree(folder, ignore_errors=True)
         target = [
-            "--python-version=3.13",
+            f"--python-version={PYTHON_VERSION}",
             "--only-binary=:all:",
-            "--ignore-requires-python",
             *(f"--platform={name}" for name in _PLATFORMS),
         ]
         install = [
@@ -74,17 +74,6 @@ def image_context() -> Path:
     return folder
 
 
-@cache
-def lambda_python() -> str | None:
-    for name in (str(ROOT / ".tools/bin/python3.13"), "python3.13"):
-        if shutil.which(name) and subprocess.run([name, "-V"], capture_output=True).returncode == 0:
-            return name
-    print(
-        "Without python3.13 the zips hold no bytecode, and cold starts take seconds longer.", file=sys.stderr
-    )
-    return None
-
-
 def _copy_product(folder: Path, with_engines: bool) -> None:
     shutil.rmtree(folder / "pagekiln", ignore_errors=True)
     unwanted = shutil.ignore_patterns("__pycache__", "go", *["vendor"] * (not with_engines))
@@ -93,6 +82,5 @@ def _copy_product(folder: Path, with_engines: bool) -> None:
 
 def _compile(part: Path, folder: Path) -> None:
     # Lambda cannot write bytecode, and a zip does not keep the times that it is usually checked by.
-    if python := lambda_python():
-        flags = ["-qq", "-j0", "--invalidation-mode=unchecked-hash", "-s", str(folder), "-p", "/var/task"]
-        subprocess.run([python, "-m", "compileall", *flags, part], check=False)
+    flags = ["-qq", "-j0", "--invalidation-mode=unchecked-hash", "-s", str(folder), "-p", "/var/task"]
+    subprocess.run([sys.executable, "-m", "compileall", *flags, part], check=False)

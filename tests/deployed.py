@@ -6,6 +6,7 @@ import ipaddress
 import json
 import os
 import subprocess
+import sys
 import zipfile
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -123,7 +124,7 @@ def _run_without_docker(function, packages):
     script = f"""#!/bin/sh
         export PYTHONPATH={packaging.image_context() / "task"}:{packages} PAGEKILN_CHROMIUM={find_chromium()}
         export TMPDIR=$(mktemp -d) PYTHONDONTWRITEBYTECODE=1
-        exec {packaging.lambda_python()} -S -m awslambdaric handler.handler
+        exec {sys.executable} -S -m awslambdaric handler.handler
     """
     with zipfile.ZipFile(code := io.BytesIO(), "w") as archive:
         archive.writestr("bootstrap", script)

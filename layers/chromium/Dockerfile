@@ -1,13 +1,13 @@
 # Two images on one browser layer. They need a builder that skips unused stages: Docker 23, or buildah.
 #   server    docker build -f layers/chromium/Dockerfile --target server -t pagekiln .
 #   convert   the Lambda function, and the default. infra/packaging.py lays out its context.
-FROM debian:trixie-slim AS browser
+FROM python:3.15-slim-trixie AS browser
 
 # Playwright's driver needs libatomic1. A read-only container cannot cache the list of fonts, so it is made
 # here. An image's layers keep whole seconds, and that cache compares times.
 RUN apt-get update \
  && apt-get install --yes --no-install-recommends \
-      ca-certificates chromium-headless-shell libatomic1 python3 python3-venv tini \
+      ca-certificates chromium-headless-shell libatomic1 tini \
       fontconfig fonts-liberation fonts-noto-cjk fonts-noto-color-emoji fonts-noto-core \
  && rm -rf /var/lib/apt/lists/* \
  && find /usr/share/fonts /usr/local/share/fonts -type d -exec touch -d @1700000000 {} + \
@@ -51,7 +51,7 @@ RUN /opt/venv/bin/pip install --no-cache-dir --require-hashes --only-binary :all
 # Lambda cannot write bytecode.
 COPY task /var/task
 RUN chmod -R a+rX /var/task \
- && python3 -m compileall -q --invalidation-mode unchecked-hash /var/task
+ && /opt/venv/bin/python -m compileall -q --invalidation-mode unchecked-hash /var/task
 
 WORKDIR /var/task
 USER 65534

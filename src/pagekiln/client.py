@@ -10,7 +10,7 @@ import string
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, BinaryIO, Self, TypeVar, cast, get_args
+from typing import Any, BinaryIO, Self, cast, get_args
 from urllib.parse import quote
 
 import urllib3
@@ -49,7 +49,6 @@ _RETRY = _Retry(
     raise_on_redirect=False,
 )
 Source = Template | TemplateInfo | StrPath
-_View = TypeVar("_View", JobView, BatchView)
 
 
 class Client:
@@ -270,7 +269,7 @@ def _once(key: str | None) -> dict[str, str]:
     return {"Idempotency-Key": quote(str(key or secrets.token_hex(16)), " " + string.punctuation)}
 
 
-def _ended(look: Callable[[str], _View], name: str, timeout: float | None) -> _View:
+def _ended[View: (JobView, BatchView)](look: Callable[[str], View], name: str, timeout: float | None) -> View:
     start = time.monotonic()
     while (view := look(name)).status not in ("completed", "failed"):
         waited = time.monotonic() - start

@@ -245,7 +245,7 @@ def test_a_zip_imports_with_only_its_own_contents(name):
     foreign = {"render": "boto3", "sign": "aws_lambda_powertools"}.get(name, "pyhanko")
     assert not (folder / foreign).exists()
     command = [
-        packaging.lambda_python(),
+        sys.executable,
         "-S",
         "-B",
         "-c",

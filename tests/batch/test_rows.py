@@ -96,7 +96,7 @@ def test_json_and_json_lines(planned):
 
 def test_a_row_that_is_nested_too_deeply_fails_alone(planned):
     rows = planned('[{}, {"a": ' + "[" * 20_000 + "]" * 20_000 + "}]", ".json")
-    assert [each.error for each in rows] == [None, "row 2, it is nested too deeply"]
+    assert [each.error for each in rows] == [None, "row 2, the data is nested more than 100 levels deep"]
 
 
 def test_points_put_the_day_first_unless_the_column_says_otherwise(planned):

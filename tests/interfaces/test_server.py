@@ -54,7 +54,7 @@ def test_a_client_that_leaves_frees_its_browser(tmp_path, site):
     body = json.dumps(HELLO | endless)
     with serving(tmp_path, *flags, PAGEKILN_API_KEY="secret") as server:
         with socket.create_connection(("127.0.0.1", server.port)) as client:
-            head = f"POST /render/sync HTTP/1.1\r\nX-API-Key: secret\r\nContent-Length: {len(body)}\r\n\r\n"
+            head = f"POST /render/sync HTTP/1.1\r\nHost: localhost\r\nX-API-Key: secret\r\nContent-Length: {len(body)}\r\n\r\n"
             client.sendall((head + body).encode())
             eventually(lambda: site.hits)
         assert server.request(HELLO)[0] == 200

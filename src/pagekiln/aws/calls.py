@@ -32,7 +32,7 @@ class PdfMessage(BaseModel):
     warnings: tuple[str, ...]
 
     @classmethod
-    def of(cls, pdf: Pdf) -> "PdfMessage":
+    def of(cls, pdf: Pdf) -> PdfMessage:
         return cls(content=pdf.content, pages=pdf.pages, warnings=pdf.warnings)
 
     def as_pdf(self) -> Pdf:

@@ -40,7 +40,7 @@ class KmsKey:
         return signed["Signature"]
 
     @cached_property
-    def _client(self) -> "KMSClient":
+    def _client(self) -> KMSClient:
         region = (
             self.key_id.split(":")[3]
             if self.key_id.startswith("arn:") and self.key_id.count(":") > 4
@@ -57,7 +57,7 @@ class KmsKey:
             if code.startswith(_TRANSIENT) or error.response["ResponseMetadata"]["HTTPStatusCode"] >= 500:
                 raise PagekilnError("signer_unavailable", f"KMS cannot sign just now ({code})") from None
             raise PagekilnError("invalid_key", f"KMS refused the key {self.key_id}: {error}") from None
-        except (exceptions.ConnectionError, exceptions.HTTPClientError):
+        except exceptions.ConnectionError, exceptions.HTTPClientError:
             raise PagekilnError("signer_unavailable", "KMS cannot be reached") from None
         except exceptions.BotoCoreError as error:
             raise PagekilnError("invalid_key", f"KMS cannot be asked for {self.key_id}: {error}") from None

@@ -3,7 +3,7 @@
 import typing
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import click
 from pydantic import BaseModel
@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from pagekiln.errors import PagekilnError
 from pagekiln.model.documents import ENDINGS
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+type Command = Callable[..., Any]
 
 PATH = click.Path(path_type=Path, readable=False)
 DATA_DIR = click.option(

@@ -42,7 +42,7 @@ def examine_server(url: str) -> bool:
     return healthy
 
 
-def _sync(client: "Client") -> tuple[bool, str]:
+def _sync(client: Client) -> tuple[bool, str]:
     times = []
     for _ in range(_WARM_CALLS + 1):
         start = time.monotonic()
@@ -56,7 +56,7 @@ def _sync(client: "Client") -> tuple[bool, str]:
     )
 
 
-def _async(client: "Client") -> tuple[bool, str]:
+def _async(client: Client) -> tuple[bool, str]:
     runs = [_job(client, _LONG_PAGES) for _ in range(2)]
     right = all(pdf.pages == _LONG_PAGES for pdf, _ in runs)
     first, second = (seconds for _, seconds in runs)
@@ -64,7 +64,7 @@ def _async(client: "Client") -> tuple[bool, str]:
     return right and second < _LONG_SECONDS, finding
 
 
-def _signed(client: "Client") -> tuple[bool, str]:
+def _signed(client: Client) -> tuple[bool, str]:
     from pagekiln.sign.verifying import verify
 
     certificates = client.call("GET", "/certificates")["items"]
@@ -77,7 +77,7 @@ def _signed(client: "Client") -> tuple[bool, str]:
     ), f"by {sound[0].signer}, in {seconds:.1f} s" if sound else "the signature is missing or broken"
 
 
-def _job(client: "Client", pages: int, **fields: Any) -> tuple[Any, float]:
+def _job(client: Client, pages: int, **fields: Any) -> tuple[Any, float]:
     job_id = client.submit(_PAGES, {"pages": pages}, **fields).job_id
     pdf, job = client.result(job_id, _PATIENCE_SECONDS), client.job(job_id)
     client.call("DELETE", f"/jobs/{job_id}")

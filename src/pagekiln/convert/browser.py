@@ -7,7 +7,7 @@ import os
 import signal
 import time
 from collections.abc import Callable, Coroutine
-from typing import Any, TypeVar
+from typing import Any
 
 import psutil
 from playwright.async_api import Browser as Chromium
@@ -21,7 +21,6 @@ from pagekiln.model import limits
 from pagekiln.model.settings import Settings
 
 log = logging.getLogger(__name__)
-_Result = TypeVar("_Result")
 
 # A start costs as much as fifty small documents, and this bounds whatever Chromium leaks.
 _DOCUMENTS_PER_BROWSER = 2000
@@ -45,13 +44,15 @@ class Browser:
         if not (self._running or self._starting):
             self._starting = asyncio.create_task(_Running.start(self._launcher))
 
-    async def run(self, document: Document, job: Callable[[Tabs], Coroutine[Any, Any, _Result]]) -> _Result:
+    async def run[Result](
+        self, document: Document, job: Callable[[Tabs], Coroutine[Any, Any, Result]]
+    ) -> Result:
         if self._running and not (self._running.fit and await self._running.tabs.can_go_on()):
             await self.stop()
         starting, self._starting = self._starting, None
         try:
             running = self._running = self._running or await (starting or _Running.start(self._launcher))
-        except (Error, TimeoutError):
+        except Error, TimeoutError:
             raise _crashed("ended as it started") from None
         running.documents += 1
         work = asyncio.create_task(job(running.tabs))
@@ -85,7 +86,7 @@ class Browser:
         if running:
             await running.kill()
 
-    async def _watch(self, running: "_Running", work: asyncio.Task[Any], document: Document) -> None:
+    async def _watch(self, running: _Running, work: asyncio.Task[Any], document: Document) -> None:
         """Returns when the work is done, and raises when it will not be."""
         started = progressed = time.monotonic()
         last_cpu = 0.0
@@ -125,7 +126,7 @@ class _Running:
         self._driver = psutil.Process(process_group).parent()
 
     @classmethod
-    async def start(cls, launcher: Launcher) -> "_Running":
+    async def start(cls, launcher: Launcher) -> _Running:
         chromium, sandboxed = await launcher.launch()
         try:
             async with asyncio.timeout(HANG_SECONDS):
@@ -133,7 +134,7 @@ class _Running:
                 (main,) = await _processes(session, "browser")
             # Playwright starts each browser in a group of its own.
             return cls(chromium, session, os.getpgid(main["id"]), sandboxed, launcher.single_process)
-        except (ProcessLookupError, psutil.NoSuchProcess):
+        except ProcessLookupError, psutil.NoSuchProcess:
             raise _crashed("ended as it started") from None
 
     @property

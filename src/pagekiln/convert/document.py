@@ -38,7 +38,7 @@ class Document:
     fetcher: Fetcher
     settings: Settings
     extras: Extras
-    borrow: Callable[["Document", Assistance], Awaitable[None]]
+    borrow: Callable[[Document, Assistance], Awaitable[None]]
     """Has the work done in another browser, or not at all if none is free."""
 
     awaits_server: set[str] = field(default_factory=set)

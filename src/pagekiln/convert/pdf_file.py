@@ -41,9 +41,9 @@ class Inspected:
     pages_missing_glyphs: list[int] = field(default_factory=list)
     missing_characters: set[str] = field(default_factory=set)
     """Some of them. The file does not name the first one of each font."""
-    sources: list["Inspected"] = field(default_factory=list)
+    sources: list[Inspected] = field(default_factory=list)
 
-    def absorb(self, other: "Inspected") -> None:
+    def absorb(self, other: Inspected) -> None:
         """Keeps a file open that was copied from, since a copy is read only when this one is saved."""
         self.sources.append(other)
         self.size += other.size

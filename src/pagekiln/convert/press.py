@@ -4,7 +4,7 @@ import asyncio
 import dataclasses
 import unicodedata
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from playwright.async_api import Error
 
@@ -16,8 +16,6 @@ from pagekiln.convert.readiness import Survey, settle, survey
 from pagekiln.convert.tab import Tab
 from pagekiln.convert.traffic import Event
 from pagekiln.errors import PagekilnError
-
-_Result = TypeVar("_Result")
 
 # Chromium lays a document out for the screen before and after it does so for the pages. A viewport that
 # is lower than any paper, and a rule that hides the document at just that height, leave only the pages.
@@ -79,7 +77,7 @@ class Press:
         printed = await self._print(self._choice(None, False), 1, queries_at=self.document.options.scale)
         return await self._with_glyphs_reported(printed)
 
-    async def on_file(self, size: int, work: Callable[[], _Result]) -> _Result:
+    async def on_file[Result](self, size: int, work: Callable[[], Result]) -> Result:
         # A thread costs more than a small file does, but a large one would hold up every other document.
         with self.document.busy_elsewhere():
             return work() if size < _SMALL_PDF_BYTES else await asyncio.to_thread(work)

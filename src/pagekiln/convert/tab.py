@@ -120,7 +120,7 @@ class Tab:
         try:
             if wiping:
                 await asyncio.wait_for(wiping, _WIPE_SECONDS)
-        except (TimeoutError, FrameGoneError, PagekilnError):
+        except TimeoutError, FrameGoneError, PagekilnError:
             return False
         # Another origin's frame may have left cookies or storage that the next such frame would find.
         return self._wipes < _WIPES_PER_TAB and not self.traffic.hosted_foreign_frame

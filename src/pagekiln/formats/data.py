@@ -36,7 +36,7 @@ def parse_json(text: str, name: str, code: Code = "invalid_data") -> Any:
 
 def dump_json(data: object) -> bytes:
     try:
-        _check_shape(data)
+        check_shape(data)
         return _ENCODER.encode(data).encode()
     except UnicodeEncodeError as error:
         near = ascii(error.object[max(0, error.start - 40) : error.end])
@@ -63,7 +63,7 @@ def too_deep(name: str | None = None) -> PagekilnError:
     return PagekilnError("too_large", f"the data is nested more than {limits.NESTING} levels deep", name)
 
 
-def _check_shape(data: object) -> None:
+def check_shape(data: object) -> None:
     """Counts before it expands, since YAML's aliases let a small file stand for billions of values."""
     level = [data]
     count = 0

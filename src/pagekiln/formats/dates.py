@@ -46,7 +46,7 @@ def parse_date(text: str) -> datetime:
                 {parser.parse(text[:100], default=filler, dayfirst=order) for filler in _FILLERS}
                 for order in orders
             )
-    except (ValueError, OverflowError, Warning):
+    except ValueError, OverflowError, Warning:
         first = set()
     # dateutil reads "GMT+2" as POSIX does, two hours west, and guesses the order of 010203.
     if len(first) != 1 or not re.search(r"\d{4}", text) or re.search(r"[A-Z][-+]\d*[1-9]|^\d{6}(?!\d)", text):

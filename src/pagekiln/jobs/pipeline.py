@@ -5,7 +5,6 @@ import hashlib
 import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 from pagekiln.errors import PagekilnError
 from pagekiln.formats.data import dump_json
@@ -18,7 +17,6 @@ from pagekiln.ports import Converter, Meter, Renderer, Sealer
 
 log = logging.getLogger(__name__)
 audit = logging.getLogger("pagekiln.audit")
-_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
@@ -96,7 +94,7 @@ class Pipeline:
         return signed
 
 
-async def retried(stage: Callable[[], Awaitable[_Result]]) -> _Result:
+async def retried[Result](stage: Callable[[], Awaitable[Result]]) -> Result:
     for wait in WAITS_OF_A_CALL:
         try:
             return await stage()

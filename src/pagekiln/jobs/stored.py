@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
-from typing import Generic, Self, TypeVar
+from typing import Self
 
 from pydantic import BaseModel, ConfigDict
 
@@ -27,9 +27,6 @@ class Stored(BaseModel):
         return self.model_copy(update=changes)
 
 
-_Kind = TypeVar("_Kind", bound=Stored)
-
-
 def now() -> datetime:
     return datetime.now(UTC)
 
@@ -40,7 +37,7 @@ def write_blob(blobs: Blobs, name: str, value: Stored, replace: bool = True) -> 
     (blobs.put if replace else blobs.add)(name, json.dumps(fields | {"format": value.format}).encode())
 
 
-def read_blob(blobs: Blobs, name: str, kind: type[_Kind]) -> tuple[_Kind, int]:
+def read_blob[Kind: Stored](blobs: Blobs, name: str, kind: type[Kind]) -> tuple[Kind, int]:
     """With its size."""
     content = existing(blobs.get(name))
     return parsed(content, kind), len(content)
@@ -52,23 +49,23 @@ def existing(content: bytes | None) -> bytes:
     return content
 
 
-def parsed(body: str | bytes, kind: type[_Kind]) -> _Kind:
+def parsed[Kind: Stored](body: str | bytes, kind: type[Kind]) -> Kind:
     fields = json.loads(body)
     if fields["format"] != FORMAT:
         raise PagekilnError("internal_error", f"a newer pagekiln stored this, in format {fields['format']}")
     return kind.model_validate(fields)
 
 
-class Table(Generic[_Kind]):
-    def __init__(self, records: Records, kind: type[_Kind]) -> None:
+class Table[Kind: Stored]:
+    def __init__(self, records: Records, kind: type[Kind]) -> None:
         self._records = records
         self._kind = kind
 
-    def get(self, partition: str, key: str) -> _Kind | None:
+    def get(self, partition: str, key: str) -> Kind | None:
         found = self._records.get(partition, key)
         return parsed(found.body, self._kind) if found else None
 
-    def add(self, partition: str, key: str, value: _Kind) -> bool:
+    def add(self, partition: str, key: str, value: Kind) -> bool:
         """Only if there is none yet."""
         return self._records.put(partition, key, value.model_dump_json(), 0, value.due())
 
@@ -76,9 +73,9 @@ class Table(Generic[_Kind]):
         self,
         partition: str,
         key: str,
-        edit: Callable[[_Kind | None], _Kind | None],
-        tally: Callable[[_Kind | None, _Kind], Tally | None] = lambda *_: None,
-    ) -> _Kind | None:
+        edit: Callable[[Kind | None], Kind | None],
+        tally: Callable[[Kind | None, Kind], Tally | None] = lambda *_: None,
+    ) -> Kind | None:
         """Stores what `edit` makes of the record, and runs it again if another writer came first.
 
         If it gives nothing, nothing is stored. `tally` gives what the same write counts.
@@ -92,7 +89,7 @@ class Table(Generic[_Kind]):
             ):
                 return edited
 
-    def each(self, partition: str, after: str = "") -> Iterator[_Kind]:
+    def each(self, partition: str, after: str = "") -> Iterator[Kind]:
         while rows := self._records.page(partition, after, _PAGE):
             yield from (parsed(row.body, self._kind) for row in rows)
             after = rows[-1].key

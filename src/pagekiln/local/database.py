@@ -48,7 +48,7 @@ class Database:
                 self._db.executescript(_SCHEMA)
 
     @cached_property
-    def beside(self) -> "Database":
+    def beside(self) -> Database:
         """A second file, for writes that must wait neither for the disk nor for those to this one."""
         return Database(self._data_dir, "calls.db", waits_for_disk=False)
 

@@ -139,7 +139,7 @@ class _Assets:
             hidden = any(part.startswith(".") for part in inside.parts)
             if hidden or file.suffix.lower() in _KEY_ENDINGS or not file.is_file():
                 return None
-        except (OSError, ValueError, RuntimeError):
+        except OSError, ValueError, RuntimeError:
             return None
         return _read(file, path)
 

@@ -22,11 +22,11 @@ class FileKey:
             raise PagekilnError("invalid_key", "it holds no private key in PKCS#12 or PEM", name)
         try:
             key, self.certificates = _read(content, None)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             password = ask_password()
             try:
                 key, self.certificates = _read(content, (password or "").encode())
-            except (TypeError, ValueError, UnsupportedAlgorithm):
+            except TypeError, ValueError, UnsupportedAlgorithm:
                 cause = (
                     "the password is wrong" if password else "it needs a password (PAGEKILN_SIGN_PASSWORD)"
                 )

@@ -32,7 +32,7 @@ class Layout(Checked):
     def pattern(self) -> str:
         return self.name or f"{{{self.group_by or 'row'}}}"
 
-    def over(self, defaults: "Layout") -> "Layout":
+    def over(self, defaults: Layout) -> Layout:
         return Layout.model_validate(
             defaults.model_dump(exclude_unset=True) | self.model_dump(exclude_unset=True)
         )

@@ -44,7 +44,7 @@ class Bundle(TemplateFiles):
     template: str = Field(min_length=1, repr=False)
 
     @classmethod
-    def of(cls, template: Template) -> "Bundle":
+    def of(cls, template: Template) -> Bundle:
         files = {"partials": dict(template.partials.items()), "assets": dict(template.assets.items())}
         return Bundle.model_validate(
             {"engine": template.engine, "template": template.source, "path": template.name} | files

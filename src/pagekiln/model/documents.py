@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal, Protocol, TypeVar
+from typing import Literal, Protocol
 
 Engine = Literal["raw", "jinja2", "mustache", "handlebars", "ejs", "gotempl"]
 
@@ -16,15 +16,13 @@ ENDINGS: dict[Engine, tuple[str, ...]] = {
     "gotempl": (".gohtml", ".tmpl"),
 }
 
-_Content_co = TypeVar("_Content_co", covariant=True)
 
-
-class Files(Protocol[_Content_co]):
+class Files[Content](Protocol):
     """Contents by a relative path with forward slashes. A dict is one; a folder is another."""
 
-    def get(self, path: str, /) -> _Content_co | None: ...
+    def get(self, path: str, /) -> Content | None: ...
 
-    def items(self) -> Iterable[tuple[str, _Content_co]]:
+    def items(self) -> Iterable[tuple[str, Content]]:
         """Those to send along when the template goes to a server."""
 
 

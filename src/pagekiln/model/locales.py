@@ -21,7 +21,7 @@ def locale_tag(text: str) -> str:
 
 
 @lru_cache(200)
-def find_locale(text: str) -> "Locale":
+def find_locale(text: str) -> Locale:
     # Most documents name no locale and call no helper, and need not wait for this.
     from babel import Locale, UnknownLocaleError
 

@@ -33,7 +33,7 @@ class Size(NamedTuple):
     width: float
     height: float
 
-    def turned(self, landscape: bool) -> "Size":
+    def turned(self, landscape: bool) -> Size:
         return Size(*sorted(self, reverse=landscape))
 
 

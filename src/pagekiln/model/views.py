@@ -1,14 +1,13 @@
 """What the service answers with."""
 
 from datetime import date, datetime
-from typing import Generic, Literal, TypeVar
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from pagekiln.model.documents import Engine
 
 Status = Literal["queued", "rendering", "signing", "signing_retry", "completed", "failed"]
-_Item = TypeVar("_Item")
 
 
 class Failure(BaseModel):
@@ -80,6 +79,6 @@ class Health(BaseModel):
     status: Literal["ok"] = "ok"
 
 
-class Page(BaseModel, Generic[_Item]):
-    items: list[_Item]
+class Page[Item](BaseModel):
+    items: list[Item]
     next: str | None = Field(default=None, description="Give this as `after` for the next page.")

@@ -84,7 +84,7 @@ class Fetcher:
     @contextlib.asynccontextmanager
     async def _request(
         self, method: str, url: str, body: bytes | None = None, headers: dict[str, str] | None = None
-    ) -> AsyncIterator["aiohttp.ClientResponse"]:
+    ) -> AsyncIterator[aiohttp.ClientResponse]:
         # Most documents fetch nothing, and this import takes a fifth of a second.
         import aiohttp
         from yarl import URL
@@ -146,7 +146,7 @@ def _public_socket(address: Any) -> socket.socket:
     return socket.socket(family, kind, protocol)
 
 
-async def _read(response: "aiohttp.ClientResponse") -> Resource:
+async def _read(response: aiohttp.ClientResponse) -> Resource:
     headers = response.headers
     fresh = _fresh_seconds(headers.get("Cache-Control", ""), headers.get("Age", ""))
     if response.status in _REDIRECTS and "Location" in headers:

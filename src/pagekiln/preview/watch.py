@@ -9,11 +9,8 @@ import stat
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from pagekiln.model.documents import Files
-
-_Content = TypeVar("_Content")
 
 # Also the time that an editor gets to finish a save.
 TICK_SECONDS = 0.03
@@ -40,18 +37,18 @@ class Watch:
 
 
 @dataclass(frozen=True)
-class Watched(Generic[_Content]):
+class Watched[Content]:
     """A folder's files, each of which is watched from the moment that it is asked for."""
 
-    files: Files[_Content]
+    files: Files[Content]
     root: Path
     watch: Watch
 
-    def get(self, path: str, /) -> _Content | None:
+    def get(self, path: str, /) -> Content | None:
         self.watch.add(self.root / path)
         return self.files.get(path)
 
-    def items(self) -> Iterator[tuple[str, _Content]]:
+    def items(self) -> Iterator[tuple[str, Content]]:
         self.watch.add(self.root)
         for path, _ in self.files.items():  # noqa: PERF102 (not a dict)
             self.watch.add((self.root / path).parent)
@@ -65,6 +62,6 @@ def _stamp(file: Path) -> object:
         # A folder's time also moves when the PDF is written into it.
         if stat.S_ISDIR(found.st_mode):
             return set(file.iterdir())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns

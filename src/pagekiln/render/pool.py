@@ -88,7 +88,7 @@ class _Worker:
         except TimeoutError:
             await self.stop()
             raise self._too_slow(template) from None
-        except (asyncio.IncompleteReadError, ConnectionError):
+        except asyncio.IncompleteReadError, ConnectionError:
             status = await process.wait()
             if status in _OUT_OF_MEMORY:
                 raise self._too_big(template) from None

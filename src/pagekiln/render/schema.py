@@ -23,7 +23,7 @@ def check_schema(schema: str) -> None:
 def check_data(schema: str, data: str) -> None:
     try:
         faults = list(itertools.islice(_validator(schema).iter_errors(_parse(data)), _MOST_FAULTS_NAMED + 1))
-    except (Unresolvable, RecursionError, ArithmeticError):
+    except Unresolvable, RecursionError, ArithmeticError:
         raise PagekilnError(
             "invalid_request", "schema: it refers to itself without end, or cannot be applied"
         ) from None
@@ -45,7 +45,7 @@ def _validator(text: str) -> Any:
         raise PagekilnError("invalid_request", f"schema{error.json_path[1:]}: {_message(error)}") from None
     except Unresolvable as error:
         raise PagekilnError("invalid_request", f"schema: the $ref {error.ref!r} is not within it") from None
-    except (TypeError, ValueError, AttributeError, RecursionError):
+    except TypeError, ValueError, AttributeError, RecursionError:
         raise PagekilnError("invalid_request", "schema: this is not a JSON Schema") from None
     return kind(schema, registry=Registry(), format_checker=kind.FORMAT_CHECKER)
 

@@ -88,7 +88,7 @@ def check_usage(certificate: x509.Certificate) -> None:
 def _issued(issuer: x509.Certificate, certificate: x509.Certificate) -> bool:
     try:
         certificate.verify_directly_issued_by(issuer)
-    except (ValueError, TypeError, InvalidSignature):
+    except ValueError, TypeError, InvalidSignature:
         return False
     return certificate.issuer != certificate.subject
 

@@ -140,7 +140,7 @@ def _reduced(image: Any, target: tuple[int, int]) -> tuple[bytes, bytes]:
     return output.getvalue(), zlib.compress(mask.tobytes())
 
 
-def _unpacked(image: Any) -> "Image":
+def _unpacked(image: Any) -> Image:
     from PIL import Image
 
     size, pixels = (int(image.Width), int(image.Height)), image.read_bytes()

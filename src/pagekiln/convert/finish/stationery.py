@@ -38,7 +38,7 @@ def prepared(content: bytes, archival: bool, unicode: bool) -> bytes:
             return output.getvalue()
     except pikepdf.PasswordError:
         raise _unfit("it has a password") from None
-    except (pikepdf.PdfError, ValueError, TypeError, ZeroDivisionError):
+    except pikepdf.PdfError, ValueError, TypeError, ZeroDivisionError:
         raise _unfit("it is not a PDF that can be read") from None
 
 

@@ -11,7 +11,7 @@ from typing import TextIO
 import ijson
 
 from pagekiln.errors import PagekilnError
-from pagekiln.formats.data import parse_json
+from pagekiln.formats.data import check_shape, parse_json
 from pagekiln.formats.rows.row import ROWS_ABOVE_HEADER, Cells, Row, likeness, table_rows
 from pagekiln.formats.text import charset
 from pagekiln.model import limits
@@ -61,7 +61,13 @@ def json_rows(file: Path) -> Iterator[Row]:
 
 
 def _json_row(number: int, value: object) -> Row:
-    return Row(number, value) if isinstance(value, dict) else Row(number, {}, "it is not an object")
+    if not isinstance(value, dict):
+        return Row(number, {}, "it is not an object")
+    try:
+        check_shape(value)
+    except PagekilnError as error:
+        return Row(number, {}, error.message)
+    return Row(number, value)
 
 
 def _cells(text: TextIO, separator: str, name: str) -> Iterator[Cells]:

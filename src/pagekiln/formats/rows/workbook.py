@@ -28,7 +28,7 @@ def workbook_rows(file: Path, expected: Collection[str], name: str | None) -> It
             sheet = _sheet(book, expected, name, str(file))
             with contextlib.closing(_Formulas(file, sheet.title)) as formulas:
                 yield from table_rows(_cells(sheet, formulas), expected, str(file), has_separators=False)
-    except (PagekilnError, OSError):
+    except PagekilnError, OSError:
         raise
     except Exception as error:
         # A damaged file can fail anywhere in the parsers.
@@ -50,7 +50,7 @@ def _check_size(file: Path) -> None:
         raise PagekilnError("too_large", message, str(file))
 
 
-def _opened(file: Path, values: bool) -> "contextlib.closing[Any]":
+def _opened(file: Path, values: bool) -> contextlib.closing[Any]:
     with warnings.catch_warnings(action="ignore"):
         return contextlib.closing(openpyxl.load_workbook(file, read_only=True, data_only=values))
 
@@ -70,7 +70,7 @@ class _Formulas:
     def close(self) -> None:
         self._rows.close()
 
-    def _read(self, file: Path, title: str) -> Generator[tuple[int, Any], None, None]:
+    def _read(self, file: Path, title: str) -> Generator[tuple[int, Any]]:
         # It takes a second reading of the file, which begins only once there is such a cell.
         with _opened(file, values=False) as book:
             book[title].reset_dimensions()

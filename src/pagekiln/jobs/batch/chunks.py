@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from pagekiln.jobs.batch.batch import Batch
 from pagekiln.jobs.batch.manifest import Outcome
@@ -12,8 +12,6 @@ from pagekiln.jobs.batch.plan import Planned
 from pagekiln.jobs.stored import Stored, parsed, read_blob
 from pagekiln.ports import Blobs
 
-_Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
 _THREADS = 16
 
 
@@ -75,7 +73,7 @@ def done_in(parts: list[Part]) -> list[Done]:
     return sorted(each for part in parts for each in part.done)
 
 
-def overlapped(call: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
+def overlapped[Item, Result](call: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """`map`, for thousands of calls to storage. It holds only a few results at a time."""
     waiting = iter(items)
     with ThreadPoolExecutor(_THREADS) as threads:

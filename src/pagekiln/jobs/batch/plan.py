@@ -71,7 +71,7 @@ class Plan(contextlib.AbstractContextManager["Plan"]):
             first = self._first_of_group(row, name) if self._group_by else row.number
             self.documents += first == row.number
             self._fields.observe(row)
-            self._db.execute("INSERT INTO rows VALUES (?, ?, ?)", (first, row.number, _packed(row)))
+            self._db.execute("INSERT INTO rows VALUES (?, ?, ?)", (first, row.number, pickle.dumps(row)))
         if not self.documents:
             raise PagekilnError("invalid_data", "it has no rows", name)
 
@@ -142,13 +142,6 @@ class Plan(contextlib.AbstractContextManager["Plan"]):
             (other,) = self._db.execute("SELECT row FROM names WHERE name = ?", (name.casefold(),)).fetchone()
             raise ValueError(f"its file, {name}, is already that of row {other}")
         return name, dump_json(data).decode()
-
-
-def _packed(row: Row) -> bytes:
-    try:
-        return pickle.dumps(row)
-    except RecursionError:
-        return pickle.dumps(Row(row.number, {}, "it is nested too deeply"))
 
 
 def _hash(text: str) -> str:

@@ -21,7 +21,7 @@ def answer(job: Job, question: bytes) -> bytes:
         reply = _reply(job, *_decode(question.decode())[0])
     except HelperError as error:
         reply = f"e{error}"
-    except (ValueError, TypeError, ArithmeticError, RecursionError):
+    except ValueError, TypeError, ArithmeticError, RecursionError:
         reply = "ea helper was given a value that it cannot read"
     return reply.encode(errors="replace")
 

@@ -36,10 +36,10 @@ class Exact(decimal.Decimal):
         return hash(float(self)) if self % 1 else super().__hash__()
 
     # Decimal rounds these towards zero, and Python's other numbers round down.
-    def __floordiv__(self, other: Any) -> "Exact":
+    def __floordiv__(self, other: Any) -> Exact:
         return Exact((self / other).to_integral_value(decimal.ROUND_FLOOR))
 
-    def __mod__(self, other: Any) -> "Exact":
+    def __mod__(self, other: Any) -> Exact:
         return Exact(self - self // other * other)
 
     def __round__(self, places: int | None = None) -> Any:

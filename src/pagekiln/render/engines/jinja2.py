@@ -117,7 +117,7 @@ def render(source: Source, job: Job) -> str:
     data = json.loads(job.data, parse_float=Exact)
     try:
         return _template(sandbox, source).render(data if isinstance(data, dict) else {"data": data})
-    except (MemoryError, PagekilnError):
+    except MemoryError, PagekilnError:
         raise
     except Exception as error:
         raise _explained(error, source) from None

@@ -24,7 +24,7 @@ class _Tag(NamedTuple):
     key: str
     line: int
     indent: str
-    inside: list["str | _Tag"]
+    inside: list[str | _Tag]
 
 
 class _Tree(NamedTuple):
@@ -149,7 +149,7 @@ def _parse(source: Source, indent: str = "") -> _Tree:
     return _Tree(opened[0].inside, len(text) + 2000)
 
 
-def _tokens(text: str, places: "_Places") -> Iterator[tuple[str, str]]:
+def _tokens(text: str, places: _Places) -> Iterator[tuple[str, str]]:
     for kind, key in tokenize(text):
         if kind == "no escape?" or (
             kind == "variable" and key.startswith(("<", "$")) and f"/{key[1:]}" in text

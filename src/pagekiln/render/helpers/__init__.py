@@ -32,7 +32,7 @@ def call_helper(job: Job, name: str, arguments: Sequence[Any], named: Mapping[st
         return helper(job, *arguments, **named)
     except ZeroDivisionError:
         raise HelperError(f"{name}: division by zero") from None
-    except (decimal.DecimalException, OverflowError):
+    except decimal.DecimalException, OverflowError:
         raise HelperError(f"{name}: the value is out of range") from None
     except ValueError as error:
         raise HelperError(f"{name}: {error}") from None
