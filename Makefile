@@ -30,6 +30,8 @@ lint: dev
 	$(BIN)/ruff format --check .
 	test -z "$$(gofmt -l src tests)"
 	$(BIN)/mypy
+	node_modules/.bin/biome ci
+	node_modules/.bin/tsc
 	$(BIN)/lint-imports
 
 image-check: dev
@@ -67,7 +69,7 @@ deploy: infra node_modules/.package-lock.json
 	@touch $@
 
 .venv/installed: requirements/run.txt pyproject.toml package-lock.json scripts/build_hook.py \
-		$(wildcard src/pagekiln/render/engines/go/*)
+		$(wildcard src/pagekiln/render/engines/go/*) $(shell find src/pagekiln/convert/page -type f)
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --require-hashes -r requirements/run.txt
 	$(BIN)/pip install --quiet --no-deps --editable .

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 import pypdfium2
-from PIL import Image
+from PIL import Image, ImageChops
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "pagekiln"]
@@ -75,9 +75,30 @@ class Printed:
         image = self._poppler("pdftoppm", "-r", str(dpi), "-f", str(page), "-l", str(page), "-")
         return Image.open(io.BytesIO(image))
 
+    @property
+    def seen(self):
+        """The words whose every letter is inked in black, and not merely in the file, page by page."""
+        with pypdfium2.PdfDocument(self.content) as document:
+            return [_inked_words(page) for page in document]
+
     def count(self, colour, page=1):
         """How many CSS pixels of a page have this colour."""
         return next((n for n, found in self.picture(page).getcolors(2**24) if found == colour), 0)
+
+
+def _inked_words(page, scale=4):
+    red, green, blue = page.render(scale=scale).to_pil().convert("RGB").split()
+    lightest = ImageChops.lighter(ImageChops.lighter(red, green), blue)
+    text, (width, height), letters = page.get_textpage(), page.get_size(), []
+    for index in range(text.count_chars()):
+        letter = chr(pypdfium2.raw.FPDFText_GetUnicode(text, index))
+        left, bottom, right, top = text.get_charbox(index)
+        box = [round(side * scale) for side in (left, height - top, right, height - bottom)]
+        on_paper = 0 <= box[0] < box[2] <= width * scale and 0 <= box[1] < box[3] <= height * scale
+        letters.append(
+            letter if letter.isspace() or (on_paper and lightest.crop(box).getextrema()[0] < 128) else "\0"
+        )
+    return [word for word in "".join(letters).split() if "\0" not in word]
 
 
 def descendants(pid=None):

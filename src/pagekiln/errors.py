@@ -17,6 +17,7 @@ Code = Literal[
     "missing_glyph",
     "script_error",
     "page_navigated",
+    "content_cut",
     "page_too_wide",
     "page_timeout",
     "page_memory",

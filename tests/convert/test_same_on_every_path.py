@@ -177,7 +177,7 @@ def test_a_tab_that_keeps_its_head_prints_the_same(kiln, head, documents):
     ]
     with pytest.MonkeyPatch.context() as patch:
         calls, real = [], Tab.call
-        patch.setattr(Tab, "call", lambda *args: calls.append(args[1]) or real(*args))
+        patch.setattr(Tab, "call", lambda *args, **more: calls.append(args[1]) or real(*args, **more))
         kept = [timeless(kiln.render(*job)) for job in [jobs[0], *jobs]]
         assert "refill" in calls
         patch.setattr(heads, "split", lambda _: None)
@@ -204,7 +204,7 @@ def test_paged_layout_leaves_the_head_fit_to_keep(kiln, monkeypatch, head):
     job = Template(head % "a" + "<h1>a</h1><a href=#b id=b>b</a>", "raw"), None, Options(footer="<b>end</b>")
     kiln.render(*job)
     calls, real = [], Tab.call
-    monkeypatch.setattr(Tab, "call", lambda *args: calls.append(args[1]) or real(*args))
+    monkeypatch.setattr(Tab, "call", lambda *args, **more: calls.append(args[1]) or real(*args, **more))
     assert "end" in Printed(kiln.render(*job).content).text
     assert "write" not in calls
 

@@ -24,6 +24,9 @@ Assistance = Callable[["Press", Callable[[], bool]], Awaitable[None]]
 
 _MOST_FAULTS_NAMED = 5
 _MOST_WARNINGS = 100
+_TO_GO_ON: dict[Code, str] = {
+    code: f". To print it as it is, set tolerate to {code}" for code in ("script_error", "content_cut")
+}
 
 # Python's own table, and not the host's, so that every machine answers alike.
 _TYPES = mimetypes.MimeTypes().types_map[True] | {".webp": "image/webp", ".mjs": "text/javascript"}
@@ -92,7 +95,7 @@ class Document:
             messages = [message for other, message in fatal if other == code]
             more = len(messages) - _MOST_FAULTS_NAMED
             text = "; ".join(messages[:_MOST_FAULTS_NAMED]) + (f"; and {more} more" if more > 0 else "")
-            raise PagekilnError(code, text, self.template.name)
+            raise PagekilnError(code, text + _TO_GO_ON.get(code, ""), self.template.name)
 
     @contextlib.contextmanager
     def busy_elsewhere(self) -> Iterator[None]:

@@ -58,8 +58,9 @@ SWITCHES = (
     "--block-new-web-contents",
     # A document's frames stay in its process, where they are watched with it.
     "--disable-site-isolation-trials",
+    # The address rules decide what an http:// address may give, as for any other.
     "--allow-running-insecure-content",
-    "--blink-settings=lazyLoadEnabled=false",
+    "--blink-settings=lazyLoadEnabled=false,allowRunningOfInsecureContent=true",
     "--disable-gpu",
     # The layouts of a long document's earlier parts would pile up to twice the size of the whole. Collecting
     # in one pause is less work than in steps, and nobody is scrolling.

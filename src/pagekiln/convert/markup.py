@@ -11,9 +11,20 @@ _NEEDS_OWN_ORIGIN = re.compile(
     """,
     re.VERBOSE,
 )
-# Event handlers, and link colours, which stay with the tab. Starting with letters, these are found faster.
+# Event handlers; link colours, which stay with the tab; and what depends on a layout for the screen.
+_OWN_ORIGIN_ATTRIBUTE = r"on[a-z]{3,40}\s*=|[av]?link\s*=|(?:image)?srcset|autofocus|shadowrootmode"
+# Any `<` may start a tag. A tag that is too odd or too long to read counts as having such an attribute.
+_TAG_WITH_ATTRIBUTE = re.compile(
+    rf"""<[a-z][^\s/><]*+
+    (?: [\s/]*+ (?!{_OWN_ORIGIN_ATTRIBUTE}) [^\s/><=]++
+        (?: \s*+=\s*+ (?: "[^"]*+" | '[^']*+' | [^\s><]*+ ) )? ){{0,100}}+
+    [\s/]*+ [^>]""",
+    re.VERBOSE,
+)
+# Reading the tags is slow, so these first look anywhere. Starting with letters, they are found faster.
 _HANDLER = re.compile(r"""on(?<=[\s/"']on)[a-z]{3,40}\s*=""")
 _LINK_COLOUR = re.compile(r"""link(?:(?<=[\s/"']link)|(?<=[\s/"'][av]link))\s*=""")
+_NEEDS_SCREEN = ("srcset", "autofocus", "shadowrootmode")
 # Most of what a <meta> sets stays with the tab, so only the common harmless ones pass.
 _META = re.compile(
     r"""<meta\b(?!
@@ -24,8 +35,6 @@ _META = re.compile(
     )""",
     re.VERBOSE,
 )
-# What these show depends on a layout for the screen.
-_NEEDS_SCREEN = ("srcset", "autofocus", "shadowrootmode")
 # How a document without scripts can name a file, and the escapes that could spell one of those ways.
 _NAMES_A_FILE = ("url(", "image", "@import", "src", "<link", "<svg", "\\", "&#", "&lpar", "&commat")
 _BACKGROUND = re.compile(r"background\s*=")
@@ -38,5 +47,9 @@ def may_load_files(html: str | None) -> bool:
 
 def can_share_tab(html: str | None) -> bool:
     text = (html or "").lower()
-    patterns = _NEEDS_OWN_ORIGIN, _HANDLER, _LINK_COLOUR, _META
-    return not (any(each.search(text) for each in patterns) or any(word in text for word in _NEEDS_SCREEN))
+    if _NEEDS_OWN_ORIGIN.search(text) or _META.search(text):
+        return False
+    is_suspect = (
+        _HANDLER.search(text) or _LINK_COLOUR.search(text) or any(word in text for word in _NEEDS_SCREEN)
+    )
+    return not (is_suspect and _TAG_WITH_ATTRIBUTE.search(text))

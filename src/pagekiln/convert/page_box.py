@@ -120,5 +120,15 @@ def page_widths(box: PageBox, options: Options, page_rules: Sequence[PageRule]) 
     return shares
 
 
+def own_margins(box: PageBox, page_rules: Sequence[PageRule]) -> tuple[float, float]:
+    """The top and bottom margins in the page's pixels, or 0 for one that its own `@page` does not set."""
+    declared = {name for rule in page_rules for name in rule["declared"]}
+    top, bottom = (
+        getattr(box.margins, side) / 0.75 / box.scale * (f"margin-{side}" in declared)
+        for side in ("top", "bottom")
+    )
+    return top, bottom
+
+
 def size_rule(size: Size) -> str:
     return f"@page{{size:{size.width}pt {size.height}pt!important}}"

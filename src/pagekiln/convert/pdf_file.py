@@ -8,6 +8,7 @@ from typing import Any
 
 import pikepdf
 
+from pagekiln.convert.characters import Spellings
 from pagekiln.model.paper import Size
 
 # Chromium draws at 300 dpi, and a CSS pixel is 1/96 in.
@@ -34,6 +35,8 @@ MOST_SHRINK = 1.5
 class Inspected:
     pdf: pikepdf.Pdf
     size: int
+    content: bytes | None = None
+    """The file as Chromium wrote it, for as long as it has the same pages."""
     pages: int = 0
     scale: float = 1
     shrunk: float = 0
@@ -52,16 +55,19 @@ class Inspected:
 
 def inspect_and_correct(printed: bytes, sizes: tuple[Size, ...], scale: float, origin: str) -> Inspected:
     pdf = pikepdf.open(io.BytesIO(printed), inherit_page_attributes=False)
-    result = Inspected(pdf, len(printed))
+    result = Inspected(pdf, len(printed), printed)
     seen: set[tuple[int, int]] = set()
+    spellings = Spellings()
     for result.pages, page in enumerate(pdf.pages, 1):
         for drawing, resources in _drawings(page.obj.Contents, page.obj.Resources, seen):
             result.shrunk = result.shrunk or _shrinking(drawing, scale)
+            spellings.read(drawing, resources)
             if _has_glyph_zero(drawing, resources):
                 result.pages_missing_glyphs.append(result.pages)
                 result.missing_characters.update(_named_characters(drawing))
         _drop_dead_links(page, origin)
         _set_exact_size(pdf, page, sizes, seen)
+    spellings.correct()
     # Without a <title>, Chromium gives the page's address.
     if origin.removeprefix("https://") in str(pdf.docinfo.get("/Title", "")):
         del pdf.docinfo["/Title"]

@@ -2,6 +2,7 @@
 
 import asyncio
 import dataclasses
+import itertools
 import unicodedata
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -24,18 +25,24 @@ _HIDE_ON_SCREEN = "@media (height:1px){:root{display:none!important}}"
 # Fonts and CSS images are asked for by layout, and each may change it. Real pages need two prints at most.
 _MOST_PRINTS = 6
 # Smaller than a third, 10 pt text is no longer legible.
-_MOST_FIT = 3.0
+MOST_FIT = 3.0
 _HAN_LANGUAGES = ("ja", "ja-", "ko", "ko-", "zh", "zh-")
 _SMALL_PDF_BYTES = 200_000
 _OVERFLOW_FOR_SURE = ":root::after{content:'';position:absolute;top:0;left:0;width:1000vw;height:1px}"
+_SERIALS = itertools.count(1)
 
 
 class Press:
-    def __init__(self, tab: Tab, document: Document, page_rules: Sequence[PageRule] = ()) -> None:
+    def __init__(
+        self, tab: Tab, document: Document, page_rules: Sequence[PageRule] = (), named_widths: str = ""
+    ) -> None:
         self.tab = tab
         self.document = document
         self.page_rules = page_rules
         self.box = page_box(document.options, page_rules)
+        self.named_widths = named_widths
+        """Rules that give what is on a named page that page's width in the window too."""
+        self.serial = next(_SERIALS)
         self._rtl = False
         self._may_load = not tab.shared or any(map(may_load_files, vars(document.html).values()))
 
@@ -61,9 +68,23 @@ class Press:
         if self.tab.shared:
             await self.tab.resize(self.box.viewport[0], _NO_HEIGHT)
 
+    async def lay_out_named_pages(self) -> bool:
+        """Sets `named_widths`, and tells whether that has changed the width of any chart."""
+        shares = page_widths(self.box, self.document.options, self.page_rules)
+        if self.named_widths or all(share == 1 for name, share in shares.items() if name):
+            return False
+        await self.tab.install("whole.bundle.js")
+        found = await self.tab.call("widthsOnNamedPages", shares)
+        self.named_widths = found["css"]
+        await self.tab.prepare(self._css())
+        return bool(found["hasCharts"])
+
     async def print_body(self, draft: bool = False) -> Inspected:
         """A draft has every page and no tags, and serves to learn where things land."""
         options = self.document.options
+        if self.named_widths:
+            self.named_widths = ""
+            await self.tab.prepare(self._css())
         choice = self._choice(None if draft else options.page_ranges, options.is_tagged and not draft)
         printed = await self._print(choice, options.scale)
         if printed.shrunk or self._rtl:
@@ -86,7 +107,7 @@ class Press:
         locale = self.document.options.locale
         # Han characters have other shapes in each of these languages.
         language = f":root:not([lang]){{-webkit-locale:'{locale}'}}" if locale[:3] in _HAN_LANGUAGES else ""
-        return self.box.css + language + (_HIDE_ON_SCREEN if self.tab.shared else "")
+        return self.box.css + self.named_widths + language + (_HIDE_ON_SCREEN if self.tab.shared else "")
 
     def _choice(self, page_ranges: str | None, tagged: bool) -> Event:
         # One page past the limit tells that it was passed, without drawing the rest.
@@ -136,9 +157,11 @@ class Press:
         width, height = box.viewport
         await tab.prepare(self._css())
         await tab.resize(width, height)
-        reach, culprit = await tab.call("reach", page_widths(box, options, self.page_rules))
+        shares = page_widths(box, options, self.page_rules)
+        await tab.install("whole.bundle.js")
+        reach, culprit, is_held = await tab.call("measureWidth", shares)
         needed = max(reach / width, 1) if reach > width + 1 else 1
-        if needed > _MOST_FIT:
+        if needed > MOST_FIT:
             message = f"{culprit} is {needed:.1f} times as wide as the page; let it wrap, or use wider paper"
             raise PagekilnError("page_too_wide", message, self.document.template.name)
         # Where the pages' widths are only estimated, Chromium's own shrinking takes up what is left.
@@ -146,7 +169,7 @@ class Press:
             return await self._print(choice, max(options.scale / needed, 0.1)) if needed > 1 else None
         scale = options.scale * MOST_SHRINK / needed
         if 1 < needed <= MOST_SHRINK or not 0.1 <= scale <= 2:
-            return None
+            return await self._print(choice, options.scale) if is_held else None
         await tab.prepare(self._css() + size_rule(box.size) + _OVERFLOW_FOR_SURE)
         return await self._print(choice, scale, queries_at=options.scale)
 

@@ -13,6 +13,7 @@ from pagekiln.convert.press import Press
 from pagekiln.convert.readiness import Survey
 from pagekiln.convert.tab import FrameGoneError
 from pagekiln.convert.tabs import Tabs
+from pagekiln.convert.whole.look import make_whole
 from pagekiln.errors import PagekilnError
 from pagekiln.model.documents import Pdf
 
@@ -28,12 +29,16 @@ async def print_document(tabs: Tabs, document: Document) -> Pdf:
     # Scripts must see the width that their work will have on paper, but `@page` is known only once they
     # have started. So the rules of the last document like this one are tried, and if wrong, the true ones.
     likeness = hash(tuple(_PAPER_CLUES.findall(html.body)))
-    first = Press(await tabs.take(document, shared=False), document, tabs.page_rules_seen.get(likeness, []))
-    pdf = await _run(first, unless_resized=True)
-    tabs.page_rules_seen[likeness] = first.page_rules
-    if not pdf:
+    press = Press(await tabs.take(document, shared=False), document, tabs.page_rules_seen.get(likeness, []))
+    pdf = await _run(press, unless_resized=True)
+    tabs.page_rules_seen[likeness] = press.page_rules
+    # The paper may have been wrong, and after it the width of a chart on a named page.
+    for is_last in (False, True):
+        if pdf:
+            break
         document.forget_faults()
-        pdf = await _run(Press(await tabs.take(document, shared=False), document, first.page_rules))
+        press = Press(await tabs.take(document, shared=False), document, press.page_rules, press.named_widths)
+        pdf = await _run(press, unless_resized=not is_last)
     assert pdf
     return pdf
 
@@ -42,7 +47,7 @@ async def assist(tabs: Tabs, document: Document, work: Assistance, is_free: Call
     """Loads a document that another browser has found fit to share a tab, and is printing in parts."""
     press, clean = Press(await tabs.take(document, shared=True), document), False
     try:
-        await press.load()
+        await make_whole(press, await press.load())
         await _ready_for_finishing(press)
         await work(press, is_free)
         clean = True
@@ -55,7 +60,9 @@ async def _run(press: Press, unless_resized: bool = False) -> Pdf | None:
     clean, viewport = False, press.box.viewport
     try:
         found = await press.load()
-        misplaced = found["animated"] or (unless_resized and viewport != press.box.viewport)
+        misplaced = found["animated"] or (
+            unless_resized and (viewport != press.box.viewport or await press.lay_out_named_pages())
+        )
         pdf = None if misplaced else await _print(press, found)
         clean = True
         return pdf
@@ -70,9 +77,14 @@ async def _print(press: Press, found: Survey) -> Pdf:
     document, options = press.document, press.document.options
     document.doing = "Chromium was still laying out its pages"
     language = await audit(press.tab, document) if options.is_accessible else ""
-    await _ready_for_finishing(press)
     cut = wants_cutting(press, found)
-    printed = await (print_paged(press, found, cut) if cut or is_paged(press, found) else press.print_body())
+    whole = await make_whole(press, found)
+    await _ready_for_finishing(press)
+    if cut or whole.numbers_pages or whole.proof.needs_draft or is_paged(press, found):
+        printed = await print_paged(press, found, whole, cut)
+    else:
+        while await whole.proof.corrects(printed := await press.print_body()):
+            pass
     press.tab.script_errors.report()
     document.check()
     if printed.pages_missing_glyphs and (options.is_pdfa or options.pdfua):

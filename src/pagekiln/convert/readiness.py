@@ -15,6 +15,10 @@ PAGE_TIME_BUDGET_MS = 10_000
 _WAITING_STEP_MS = 500
 _LOOK_EVERY_SECONDS = 0.02
 _UNREADABLE = "it is not an image that Chromium can read"
+_UNFINISHED = (
+    "a script was still adding content after 60 s of the page's own time; "
+    "set wait_for to a condition that holds when it is done"
+)
 _CLOCK = "globalThis[Symbol.for('pagekiln.clock')]"
 
 
@@ -31,21 +35,28 @@ class Survey(TypedDict):
     paged: bool
     pagedCss: list[str]
     """The inline styles that may use what Chromium lacks."""
+    mayLose: bool
+    """Whether any text could be cut off or covered."""
+    countsPages: bool
+    """Whether an element shows `counter(page)`."""
     brokenImages: list[str]
     brokenFonts: list[str]
 
 
 async def settle(tab: Tab, document: Document) -> Survey:
-    found = await _run_down(tab, document, PAGE_TIME_BUDGET_MS)
+    found, unfinished = await _run_down(tab, document, PAGE_TIME_BUDGET_MS)
     condition = document.options.wait_for
-    if not condition or await _holds(tab, condition):
-        return found
-    doing, document.doing = document.doing, f"wait_for {condition[:200]!r} never held"
-    while not await _holds(tab, condition):
-        await asyncio.sleep(_LOOK_EVERY_SECONDS)
-        await _run_down(tab, document, _WAITING_STEP_MS)
-    document.doing = doing
-    return await _run_down(tab, document, PAGE_TIME_BUDGET_MS)
+    if condition and (unfinished or not await _holds(tab, condition)):
+        doing, document.doing = document.doing, f"wait_for {condition[:200]!r} never held"
+        while not await _holds(tab, condition):
+            await asyncio.sleep(_LOOK_EVERY_SECONDS)
+            await _run_down(tab, document, _WAITING_STEP_MS)
+        document.doing = doing
+        found, unfinished = await _run_down(tab, document, PAGE_TIME_BUDGET_MS)
+    if unfinished:
+        document.report("content_cut", _UNFINISHED)
+        document.check()
+    return found
 
 
 async def survey(tab: Tab, document: Document, found: Survey | None = None) -> Survey:
@@ -71,18 +82,24 @@ async def survey(tab: Tab, document: Document, found: Survey | None = None) -> S
     return found
 
 
-async def _run_down(tab: Tab, document: Document, budget_ms: int) -> Survey:
-    """Takes turns between the network and each frame's clock, until a round in which nothing happens."""
+async def _run_down(tab: Tab, document: Document, budget_ms: int) -> tuple[Survey, bool]:
+    """Takes turns between the network and each frame's clock, until a round in which nothing happens.
+
+    It also tells whether a script was still adding content when its time ran out.
+    """
     granted: set[int] = set()
+    unfinished = False
     while True:
         await tab.traffic.idle()
         document.check()
         loads, quiet = tab.traffic.loads, True
         for context in list(tab.frames):
             with contextlib.suppress(FrameGoneError):
-                quiet &= not await tab.run(
-                    f"{_CLOCK}?.advance", context, 0 if context in granted else budget_ms
-                )
+                budget = 0 if context in granted else budget_ms
+                said = await tab.run(f"{_CLOCK}?.advance", context, budget) or {}
+                quiet &= not said.get("worked")
+                tab.has_closed_roots |= bool(said.get("hasClosedRoots"))
+                unfinished |= bool(said.get("unfinished"))
             granted.add(context)
         if quiet and granted >= set(tab.frames) and not tab.traffic.busy:
             found = await survey(tab, document)
@@ -90,7 +107,7 @@ async def _run_down(tab: Tab, document: Document, budget_ms: int) -> Survey:
                 break
     tab.script_errors.report()
     document.check()
-    return found
+    return found, unfinished
 
 
 async def _holds(tab: Tab, condition: str) -> bool:

@@ -1,11 +1,14 @@
 """Turns the exceptions that a page leaves uncaught into faults of its document."""
 
+import re
+
 from playwright.async_api import CDPSession
 
 from pagekiln.convert.document import shown
 from pagekiln.convert.traffic import Event, Traffic
 
 _MOST_REJECTIONS = 1000
+_PRINCE = re.compile(r"ReferenceError: (Prince|PDF|Log) is not defined")
 
 
 class ScriptErrors:
@@ -35,6 +38,8 @@ class ScriptErrors:
         address = self._traffic.address(details.get("url", ""))
         where = "the HTML" if address.endswith("/") or not address else shown(address)
         message = f"a script failed in {where}, line {details['lineNumber'] + 1}: {thrown(details)}"
+        if _PRINCE.search(message):
+            message += "; it was written for Prince, whose scripting API Chromium lacks"
         if "in promise" in details["text"]:
             self._rejections[details["exceptionId"]] = message
         else:

@@ -9,10 +9,11 @@ import base64
 import contextlib
 import json
 import posixpath
+import re
 import secrets
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from playwright.async_api import Browser, Error
@@ -39,11 +40,15 @@ _HAN_FONTS = [
     {"script": code, "fontFamilies": {"standard": f"Noto Sans CJK {region}"}}
     for code, region in {"jpan": "JP", "kore": "KR", "hans": "SC", "hant": "TC"}.items()
 ]
+_CLOSED_ROOT = re.compile(r"""shadowrootmode\s*=\s*["']?closed""", re.IGNORECASE)
 _CONTEXT_GONE = (
     "Cannot find context",
     "context was destroyed",
     "Inspected target navigated",
     "Could not find object",
+    "rame with the given id was not found",
+    "No frame for given id",
+    "No node with given id",
 )
 
 
@@ -56,6 +61,12 @@ class FrameGoneError(Exception):
     """The frame that was spoken to has navigated or been removed."""
 
 
+class Handle(NamedTuple):
+    """An object in the page, which can be given to `Tab.call` as an argument."""
+
+    object_id: str
+
+
 def _user_of(document: Document) -> tuple[str, str]:
     """An origin serves one caller, and its history knows the template's folder."""
     return document.caller, posixpath.dirname(document.template.name)
@@ -66,6 +77,8 @@ class Tab:
         self.shared = shared
         self.crashed = False
         self.height = 0
+        self.has_closed_roots = False
+        """Whether the document has shadow roots that no script can look into."""
         self.frames: dict[int, str] = {}
         """The script context of each frame, with the frame's id."""
         self._wipes = 0
@@ -109,8 +122,10 @@ class Tab:
             await self._session.send("Page.removeScriptToEvaluateOnNewDocument", clock)
         if not shared:
             await self._session.send("Page.enable")
+            # In a function, so that the bundle's name is none of the page's globals.
+            source = f"(() => {{{script('traces.js', 'scripts.bundle.js', 'clock.js')}}})()"
             self._clock = await self._session.send(
-                "Page.addScriptToEvaluateOnNewDocument", {"source": script("traces.js", "clock.js")}
+                "Page.addScriptToEvaluateOnNewDocument", {"source": source}
             )
         await self.wipe()
 
@@ -197,6 +212,7 @@ class Tab:
     async def begin(self, document: Document, css: str) -> None:
         options = document.options
         self.traffic.document, self._user = document, _user_of(document)
+        self.has_closed_roots = not self.shared and bool(_CLOSED_ROOT.search(document.html.body))
         await self._emulate("Emulation.setLocaleOverride", {"locale": options.locale})
         await self._emulate(
             "Emulation.setUserAgentOverride", {"userAgent": "", "acceptLanguage": options.locale}
@@ -257,31 +273,54 @@ class Tab:
             assert "exceptionDetails" not in reply, reply
             self._installed.add(names)
 
-    async def call(self, method: str, *arguments: Any) -> Any:
+    async def enter_frame(self, frame: str, *names: str) -> int:
+        """Gives the product's world in a frame, with these scripts in it."""
+        world = await self.send("Page.createIsolatedWorld", {"frameId": frame, "worldName": "pagekiln"})
+        source = f"if (!globalThis.page?.isOwn) {{ globalThis.page = {{ isOwn: true }}; {script(*names)} }}"
+        await self.send("Runtime.evaluate", {"expression": source, "contextId": world["executionContextId"]})
+        return int(world["executionContextId"])
+
+    async def handle(self, node: int, world: int | None = None) -> Handle:
+        wanted = {"backendNodeId": node, "executionContextId": world or self._world}
+        return Handle((await self.send("DOM.resolveNode", wanted))["object"]["objectId"])
+
+    async def send(self, command: str, parameters: Event | None = None) -> Event:
+        try:
+            reply: Event = await self._session.send(command, parameters)
+        except Error as error:
+            if any(sign in error.message for sign in _CONTEXT_GONE):
+                raise FrameGoneError from None
+            raise
+        return reply
+
+    async def call(self, method: str, *arguments: Any, world: int | None = None) -> Any:
         """Calls `page.js`, which lives in a world that the document's scripts cannot reach."""
         # Playwright would walk every value of the result, in Node and again in Python.
         as_json = f"(async (...given) => JSON.stringify((await page.{method}(...given)) ?? null))"
-        return json.loads(await self.run(as_json, self._world, *arguments))
+        return json.loads(await self.run(as_json, world or self._world, *arguments))
 
     async def run(self, function: str, context: int, *arguments: Any) -> Any:
         call = {
             "functionDeclaration": f"(...all) => {function}(...all)",
             "executionContextId": context,
-            "arguments": [{"value": argument} for argument in arguments],
+            "arguments": [
+                {"objectId": each.object_id} if isinstance(each, Handle) else {"value": each}
+                for each in arguments
+            ],
             "awaitPromise": True,
             "returnByValue": True,
         }
-        try:
-            reply = await self._session.send("Runtime.callFunctionOn", call)
-        except Error as error:
-            if any(sign in error.message for sign in _CONTEXT_GONE):
-                raise FrameGoneError from None
-            raise
+        reply = await self.send("Runtime.callFunctionOn", call)
         if "exceptionDetails" in reply:
             raise PagekilnError(
                 "script_error", f"the page cannot be watched: {thrown(reply['exceptionDetails'])}"
             )
         return reply["result"].get("value")
+
+    @property
+    def has_frames(self) -> bool:
+        """Whether there may be any besides the main one. Attaching one leaves a trace."""
+        return not self.shared and self._traces.found
 
     @property
     def main_context(self) -> int:
@@ -299,7 +338,7 @@ class Tab:
         self._world: int = world["executionContextId"]
         self._installed: set[tuple[str, ...]] = set()
         self._prepared = None
-        await self.install("page.js", "styles.js", "files.js", "faults.js", "access.js")
+        await self.install("page.js", "survey.bundle.js", "styles.js", "files.js", "faults.js", "access.js")
 
     async def _emulate(self, command: str, parameters: Event) -> None:
         if self._emulated.get(command) != parameters:

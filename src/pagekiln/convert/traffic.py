@@ -9,6 +9,7 @@ from urllib.parse import urljoin
 
 from playwright.async_api import CDPSession
 
+from pagekiln.convert.damage import CUT_SHORT, damage, is_partial_inline
 from pagekiln.convert.document import Document, shown
 from pagekiln.convert.paged.css import rewrite_sheet
 from pagekiln.errors import PagekilnError
@@ -21,14 +22,12 @@ Event = dict[str, Any]
 _AWAITED = {"Document", "Stylesheet", "Image", "Font", "Script", "XHR"}
 # What cannot change the page.
 _IGNORED = {"Ping", "Prefetch", "Manifest", "CSPViolationReport", "Preflight"}
-_NEVER_HTML = {"Image", "Font", "Stylesheet", "Script"}
 _DEFAULT_TYPES = {"Stylesheet": "text/css", "Script": "text/javascript"}
 _REFUSED_UNSEEN = re.compile(r"Not allowed to load local resource: (.*)|WebSocket connection to '(.*?)'")
 _UNDECODABLE_FONT = re.compile(r"Failed to decode downloaded font: (.*)")
 _WRONG_INTEGRITY = re.compile(
     r"""(?:Failed to find a valid digest|Subresource Integrity).*? resource '(.*?)'"""
 )
-_SVG_WITH_FILES = re.compile(rb"""<image\b[^<>]*?href\s*=\s*["'](?!data:|#)""")
 _DOWNLOADS_AT_ONCE = 16
 
 
@@ -118,6 +117,8 @@ class Traffic:
             if hash(url) in self._inline:
                 return
             self._inline.add(hash(url))
+            if kind == "Image" and is_partial_inline(url):
+                self.fail(url, CUT_SHORT)
         self.loads += 1
         if kind == "Image":
             self.images.add(url)
@@ -210,6 +211,8 @@ class Traffic:
             if not target.startswith(("http://", "https://")):
                 raise PagekilnError("missing_asset", f"it redirects to {shown(target)}")
             return _response(302, {"Location": target, **headers})
+        if reason := damage(kind, resource.content_type, resource.body):
+            raise PagekilnError("missing_asset", reason)
         content_type, body = _content_type(resource, kind), resource.body
         if kind == "Stylesheet":
             content_type, body = _with_paged_rules(content_type, body)
@@ -226,12 +229,6 @@ def _with_paged_rules(content_type: str, body: bytes) -> tuple[str, bytes]:
 
 
 def _content_type(resource: Resource, kind: str) -> str:
-    if kind in _NEVER_HTML and re.match(rb"\s*<(!doctype html|html)", resource.body[:200], re.IGNORECASE):
-        raise PagekilnError("missing_asset", "it is a web page, and not the file that was asked for")
-    if kind == "Document" and resource.body.startswith(b"%PDF-"):
-        raise PagekilnError("missing_asset", "a PDF cannot be shown inside a page")
-    if kind == "Image" and "svg" in resource.content_type and _SVG_WITH_FILES.search(resource.body):
-        raise PagekilnError("missing_asset", "an SVG that is used as an image cannot load other images")
     given, _, parameters = resource.content_type.partition(";")
     # Chromium would drop a stylesheet of another type without a word.
     chosen = _DEFAULT_TYPES.get(kind) or given or "application/octet-stream"

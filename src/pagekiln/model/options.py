@@ -12,7 +12,7 @@ from pagekiln.model.finishing import Attachment, Line, Metadata, Signature
 from pagekiln.model.locales import find_locale, locale_tag, zone_name
 from pagekiln.model.paper import parse_margins, parse_size
 
-Fault = Literal["missing_asset", "missing_glyph", "script_error"]
+Fault = Literal["missing_asset", "missing_glyph", "script_error", "content_cut"]
 INVOICE_FILE = "factur-x.xml"
 
 

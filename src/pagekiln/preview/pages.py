@@ -3,14 +3,12 @@
 import asyncio
 import io
 import math
-from concurrent.futures import ThreadPoolExecutor
 
 import pypdfium2
 
+from pagekiln.convert.pdfium import THREAD
 from pagekiln.model.documents import Pdf
 
-# PDFium may be called from one thread at a time, whichever document it is about.
-_THREAD = ThreadPoolExecutor(1, "pdfium")
 # A till roll can be metres long.
 _MOST_PIXELS = 30_000_000
 
@@ -21,15 +19,15 @@ class Pages:
 
     async def show(self, pdf: Pdf, password: str | None) -> list[tuple[float, float]]:
         """Takes this PDF in place of the last, and gives each page's size in points."""
-        return await asyncio.wrap_future(_THREAD.submit(self._open, pdf.content, password))
+        return await asyncio.wrap_future(THREAD.submit(self._open, pdf.content, password))
 
     async def picture(self, number: int, width: int) -> bytes | None:
         """A PNG that is `width` pixels wide, if there is such a page."""
-        return await asyncio.wrap_future(_THREAD.submit(self._draw, number - 1, width))
+        return await asyncio.wrap_future(THREAD.submit(self._draw, number - 1, width))
 
     def close(self) -> None:
         if self._document is not None:
-            _THREAD.submit(self._document.close).result()
+            THREAD.submit(self._document.close).result()
 
     def _open(self, content: bytes, password: str | None) -> list[tuple[float, float]]:
         last, document = self._document, pypdfium2.PdfDocument(content, password)

@@ -15,10 +15,13 @@ from pagekiln.convert.finish import (
     layers,
     metadata,
     photos,
+    shadows,
     signature_field,
     tags,
 )
 from pagekiln.model.options import Options
+
+_MANY_MASKS = 20
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ def finish(pdf: pikepdf.Pdf, options: Options, extras: Extras, language: str = "
             return sources.enter_context(pikepdf.open(io.BytesIO(content))) if content else None
 
         photos.fit_for_print(pdf, options.image_dpi)
+        masks = shadows.shrink(pdf)
         places = signature_field.take_placeholders(pdf)
         if options.signature:
             signature_field.add(pdf, opened(extras.stamp), places)
@@ -53,10 +57,10 @@ def finish(pdf: pikepdf.Pdf, options: Options, extras: Extras, language: str = "
         if options.needs_unicode:
             archive.complete_unicode(pdf, options)
         metadata.write(pdf, options, extras.invoice_profile, language)
-        return _saved(pdf, options)
+        return _saved(pdf, options, has_many_objects=options.is_tagged or masks > _MANY_MASKS)
 
 
-def _saved(pdf: pikepdf.Pdf, options: Options) -> bytes:
+def _saved(pdf: pikepdf.Pdf, options: Options, has_many_objects: bool) -> bytes:
     how: dict[str, Any] = {"stream_decode_level": pikepdf.StreamDecodeLevel.none}
     if password := options.password:
         # Some readers normalise what is typed and some do not, so either form opens it.
@@ -68,8 +72,8 @@ def _saved(pdf: pikepdf.Pdf, options: Options) -> bytes:
         }
     elif options.is_pdfa or options.pdfua:
         how["min_version"] = "1.7"
-    if options.is_tagged:
-        # Tags are many small objects, which are a fifth of the size when they are compressed together.
+    if has_many_objects:
+        # Tags and masks are many small objects, which are a fifth of the size when compressed together.
         how["object_stream_mode"] = pikepdf.ObjectStreamMode.generate
     output = io.BytesIO()
     pdf.save(output, fix_metadata_version=False, **how)

@@ -24,6 +24,7 @@ _QUALITY = 85
 _CACHED_BYTES = 16_000_000
 # A chart, a screenshot or a barcode has fewer colours than this or packs better, and keeps every pixel.
 _COLOURS_OF_A_PHOTO, _PACKING_OF_A_PHOTO = {"RGB": 4000, "L": 200}, 0.2
+_SHADES = 256
 
 
 def fit_for_print(pdf: pikepdf.Pdf, dpi: int) -> None:
@@ -123,8 +124,10 @@ def _reduced(image: Any, target: tuple[int, int]) -> tuple[bytes, bytes]:
     else:
         # Chromium also unpacks a JPEG that is turned or cropped.
         picture = _unpacked(image)
-        packing = int(image.Length) / (size[0] * size[1] * len(picture.mode))
-        if packing < _PACKING_OF_A_PHOTO or picture.getcolors(_COLOURS_OF_A_PHOTO[picture.mode]):
+        # A filter such as grayscale() or sepia() leaves a photo in RGB, with no more shades than a grey one.
+        mode = "L" if picture.getcolors(_SHADES) else picture.mode
+        packing = int(image.Length) / (size[0] * size[1] * len(mode))
+        if packing < _PACKING_OF_A_PHOTO or picture.getcolors(_COLOURS_OF_A_PHOTO[mode]):
             return b"", b""
     output = io.BytesIO()
     try:

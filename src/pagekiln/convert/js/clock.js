@@ -4,7 +4,9 @@
   const FRAME_MS = 1000 / 60;
   // Observers hear of changes only in real frames, which are costly.
   const REAL_FRAME_EVERY_MS = 100;
-  const WORKER_PATIENCE_MS = 5000;
+  // A page that keeps adding content gets its budget anew each time, for this long.
+  const MOST_GROWING_MS = 60000;
+  const MEASURE_EVERY_MS = 500;
 
   const real = {
     Date,
@@ -17,9 +19,14 @@
   delete window.pagekilnFrame;
   const timers = new Map();
   const frames = new Map();
-  const workers = new Map();
   const roots = [document];
+  const growth = new bundled.Growth(roots);
   let time = 0;
+  let granted = { at: 0, budget: 0 };
+  let measured = -Infinity;
+  let edited = true;
+  let unfinished = false;
+  let hasClosedRoots = false;
   let deadline = 0;
   let nextId = 1;
   let frameDue = 0;
@@ -118,14 +125,15 @@
     };
   }
 
-  // Whether a worker is busy cannot be seen, so it is given until it next speaks.
-  const expect = (worker) => void workers.set(worker, real.now() + WORKER_PATIENCE_MS);
-  watch(Worker.prototype, "postMessage", (_, worker) => expect(worker));
-  watch(Worker.prototype, "terminate", (_, worker) => void workers.delete(worker));
-  watch(window, "Worker", (worker) => {
-    for (const name of ["message", "error"]) worker.addEventListener(name, () => workers.delete(worker) && stir());
-    expect(worker);
+  const hasBusyWorkers = bundled.watchWorkers({
+    budget: MOST_GROWING_MS,
+    realNow: real.now,
+    onMessage: stir,
+    onLate: () => growth.hasGrown(),
+    onSpent: () => (unfinished ||= growth.hasGrown()),
   });
+  // Charts draw this many pixels for each of the page's, and 96 an inch look soft on paper.
+  Object.defineProperty(window, "devicePixelRatio", { get: () => 2, set() {}, configurable: true, enumerable: true });
 
   // All of a document gets printed, so all of it counts as in view.
   window.IntersectionObserver = new Proxy(IntersectionObserver, {
@@ -139,12 +147,13 @@
   const LOADS = "script[src], link, img, iframe";
   const changes = new MutationObserver((records) => {
     stirred = unrendered = true;
+    edited ||= records.some((record) => record.type !== "attributes");
     const loads = (node) => node.matches?.(LOADS) || node.querySelector?.(LOADS);
     mayBeLoading ||= records.some((record) => /^(src|href)$/.test(record.attributeName) || [...record.addedNodes].some(loads));
   });
   const observe = (root) => changes.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
   observe(document);
-  watch(Element.prototype, "attachShadow", (root) => void (roots.push(root), observe(root)));
+  watch(Element.prototype, "attachShadow", (root) => void (roots.push(root), observe(root), (hasClosedRoots ||= root.mode === "closed")));
 
   const channel = new MessageChannel();
   const nextTask = () =>
@@ -211,15 +220,19 @@
     frameDue = time + Math.max(FRAME_MS, real.now() - started);
   }
 
-  function isBusy() {
-    for (const [worker, until] of workers) if (until < real.now()) workers.delete(worker);
-    return promises > 0 || workers.size > 0;
+  const isBusy = () => promises > 0 || hasBusyWorkers();
+
+  function measureGrowth() {
+    [edited, measured] = [false, time];
+    if (!growth.hasGrown()) return;
+    if (time > granted.at + MOST_GROWING_MS) unfinished = true;
+    else deadline = Math.max(deadline, time + granted.budget);
   }
 
   // Runs the page until it has nothing more to do, its budget is spent, or it may have asked for a file.
   // Tells whether anything happened.
   async function advance(budget) {
-    if (budget) deadline = Math.max(time, deadline) + budget;
+    if (budget) [deadline, granted, unfinished] = [Math.max(time, deadline) + budget, { at: time, budget }, false];
     if (matchMedia("(scripting: none)").matches) return false;
     for (let worked = false; ; worked = true) {
       stirred = false;
@@ -231,6 +244,7 @@
       }
       const timer = earliestTimer();
       const due = Math.min(timer?.due ?? Infinity, frames.size ? frameDue : Infinity);
+      if (edited && due < Infinity && (due > deadline || time - measured >= MEASURE_EVERY_MS)) measureGrowth();
       const spent = due > deadline;
       if (due <= time && !spent) {
         if (timer?.due === due) runTimer(timer);
@@ -242,6 +256,7 @@
         await realDelay(1);
         time += 1;
         deadline += 1;
+        granted.at += 1;
       } else if (stirred && time <= deadline) {
         time += 0.25;
       } else if (unrendered && time <= deadline && (spent || time - lastRealFrame >= REAL_FRAME_EVERY_MS)) {
@@ -263,6 +278,8 @@
     }
   }
 
+  const report = async (budget) => ({ worked: await advance(budget), unfinished, hasClosedRoots });
+
   // `window.ready` reads both as a selector and as an expression, so either may hold. Null means neither.
   async function holds(condition) {
     let understood = false;
@@ -282,5 +299,5 @@
     return understood ? false : null;
   }
 
-  Object.defineProperty(window, Symbol.for("pagekiln.clock"), { value: Object.freeze({ advance, holds }) });
+  Object.defineProperty(window, Symbol.for("pagekiln.clock"), { value: Object.freeze({ advance: report, holds }) });
 })();

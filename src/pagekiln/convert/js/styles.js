@@ -18,6 +18,7 @@ function readStyles(texts, shared) {
   if (summaries.size > 50) summaries.clear();
   const inline = [...document.querySelectorAll(PAGED_STYLE)].map((element) => element.getAttribute("style"));
   const all = { pages: [], unread: [], animated: false, pagedCss: inline, paged: Boolean(document.querySelector(CARRYING_ROWS)) };
+  const risks = [];
   for (const sheet of [...document.styleSheets]) {
     if (sheet.disabled || !sheet.ownerNode || sheet.ownerNode.isOwn) continue;
     const key = () => `${sheet.media.mediaText}\0${sheet.href ?? sheet.ownerNode.textContent}`;
@@ -25,7 +26,7 @@ function readStyles(texts, shared) {
     const lasting = shared && !sheet.ownerNode.dataset?.pagekilnPart;
     let summary = lasting && (summariesBySheet.get(sheet) ?? summaries.get(key()));
     if (!summary) {
-      summary = { pages: [], unread: [], animated: false };
+      summary = { pages: [], unread: [], animated: false, risks: page.noRisks(), lasting };
       if (!sheet.href && PAGED_CLUE.test(sheet.ownerNode.textContent)) summary.pagedCss = sheet.ownerNode.textContent;
       walk(sheet, summary, true, true);
       // An import may not have arrived yet, and its address depends on the template's folder.
@@ -33,6 +34,7 @@ function readStyles(texts, shared) {
     }
     if (lasting && !summary.unread.length && !summary.imports) summariesBySheet.set(sheet, summary);
     all.pages.push(...summary.pages);
+    risks.push(summary.risks);
     all.unread.push(...summary.unread);
     all.animated ||= summary.animated;
     all.paged ||= Boolean(summary.paged);
@@ -40,7 +42,7 @@ function readStyles(texts, shared) {
     if (summary.pagedCss) all.pagedCss.push(summary.pagedCss);
   }
   all.paged ||= all.pagedCss.length > 0;
-  return all;
+  return { ...all, ...page.weighRisks(risks, shared) };
 }
 
 // Among important @page rules those of the first sheet win, and the options' are in the last.
@@ -75,6 +77,7 @@ function walk(node, summary, printed, sure) {
     summary.imports = true;
     if (node.styleSheet) walk(node.styleSheet, summary, printed, sure);
   } else {
+    if (node instanceof CSSStyleRule || node instanceof CSSNestedDeclarations) page.noteRule(node, summary.risks, summary.lasting);
     for (const rule of rulesOf(node, summary)) walk(rule, summary, printed, sure);
   }
 }
@@ -87,6 +90,7 @@ function rulesOf(node, summary) {
     if (!foreignSheets.has(node.href)) summary.unread.push(node.href);
     // The copy lacks what that sheet imports.
     summary.animated = true;
+    summary.risks?.risky.push(":root");
     return foreignSheets.get(node.href)?.cssRules ?? [];
   }
 }

@@ -13,6 +13,7 @@ from pagekiln.convert.parts.joining import keep_pages
 from pagekiln.convert.pdf_file import Inspected
 from pagekiln.convert.press import Press
 from pagekiln.convert.readiness import Survey, settle, survey
+from pagekiln.convert.whole.look import Whole
 from pagekiln.errors import PagekilnError
 from pagekiln.model.paper import pages_in
 
@@ -26,21 +27,27 @@ def is_paged(press: Press, found: Survey) -> bool:
     return bool(found["paged"] or html.header or html.footer or press.document.options.outline)
 
 
-async def print_paged(press: Press, found: Survey, cut: bool) -> Inspected:
+async def print_paged(press: Press, found: Survey, whole: Whole, cut: bool) -> Inspected:
     tab, options = press.tab, press.document.options
     book = await _open(press, found)
+    if whole.numbers_pages:
+        book["moving"] |= await tab.call("takeOverPageNumbers")
+    proof = whole.proof
     # Another browser's copy would not follow the changes between prints.
-    opener = None if book["moving"] or book["tables"] else functools.partial(_open, found=found)
-    draft = book["moving"] or bool(options.page_ranges)
+    changes = book["moving"] or book["tables"] or whole.numbers_pages or proof.bars
+    opener = None if changes else functools.partial(_open, found=found)
+    always_draft = bool(options.page_ranges) or proof.needs_draft
+    draft = book["moving"] or always_draft
     for _ in range(_MOST_PRINTS):
         joined = await print_in_parts(press, found, opener) if cut else None
         cut, printed = bool(joined), joined or await press.print_body(draft=draft)
         is_final = not (options.page_ranges or (draft and options.is_tagged))
-        revised = await tab.call("revise", read_places(printed.pdf), page_sizes(printed.pdf), is_final)
+        places, sizes = read_places(printed.pdf), page_sizes(printed.pdf)
+        revised = await tab.call("revise", places, sizes, is_final and not proof.is_needed)
         _check(press, revised["faults"])
-        if not revised["changed"]:
+        if not (revised["changed"] or await proof.corrects(printed)):
             break
-        draft = bool(options.page_ranges)
+        draft = always_draft
     else:
         message = (
             "the pages never settle; give page references a fixed width, or start each table on a new page"
@@ -57,7 +64,7 @@ async def print_paged(press: Press, found: Survey, cut: bool) -> Inspected:
         add_bookmarks(printed.pdf, book["bookmarks"])
     drop_marks(printed.pdf)
     if revised["sheets"]:
-        if not is_final:
+        if not is_final or proof.is_needed:
             await tab.call("drawSheets", wanted)
         sheets = await press.print_sheets()
         await press.on_file(printed.size, lambda: lay_over(printed.pdf, sheets.pdf))

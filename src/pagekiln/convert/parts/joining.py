@@ -11,6 +11,7 @@ from pagekiln.convert.pdf_file import Inspected
 
 def join(parts: Sequence[Part]) -> Inspected:
     whole = parts[0].printed
+    whole.content = None
     targets: dict[str, Any] = {}
     for part in parts:
         source = part.printed.pdf

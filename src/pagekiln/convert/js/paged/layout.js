@@ -58,10 +58,10 @@ page.startCarrying = (sums) => {
 page.revise = async (places, sizes, isFinal) => {
   book.places = places;
   readPages(sizes);
-  const changed = [book.blind, fillReferences(), stepCarrying()].includes(true);
+  const changed = [book.blind, fillReferences(), stepCarrying(), book.fillPageNumbers?.()].includes(true);
   book.blind = false;
   setPagedCss("");
-  const sheets = Boolean(book.header || book.footer || book.ownBoxes);
+  const sheets = Boolean(book.header || book.footer || book.ownBoxes || book.fixedCopies?.length);
   if (sheets && isFinal && !changed) await drawSheets(null);
   return { changed, faults: book.faults, sheets };
 };

@@ -17,6 +17,7 @@ const PSEUDO = /::?(?:before|after)\b|::marker/gi;
 //   contents, references, strings, running the uses of what Chromium lacks                    references.js, strings.js
 //   nameChanges, restarts, pages           each page's rules and number                       pages.js
 //   parts, sheets, ownBoxes                what is drawn in the margins                       running.js, sheets.js
+//   fixedCopies, fillPageNumbers           counter(page) outside the margins                  page/whole/page-numbers.ts
 //   tables                                 those with carried totals                          carried.js
 let book;
 

@@ -12,9 +12,10 @@ const SHEET_CSS = `[data-pagekiln-shell]::before,[data-pagekiln-shell]::after{co
   pagekiln-sheets,pagekiln-sheets *{animation:none!important;transition:none!important}
   pagekiln-body{display:flow-root}:where(pagekiln-body) :where(div,p,header,footer,section,table){max-width:-webkit-fill-available}
   pagekiln-box::before{content:var(--pagekiln-box)}:root>pagekiln-sheets{display:block!important}`;
-const ONLY_SHEETS = `:root{margin:0!important;padding:0!important;border:0!important;background:none!important;
+const BARE_ROOT = `margin:0!important;padding:0!important;border:0!important;background:none!important;
   width:auto!important;height:auto!important;min-width:0!important;min-height:0!important;max-width:none!important;columns:auto!important;
-  overflow:visible!important;writing-mode:horizontal-tb!important}
+  overflow:visible!important;writing-mode:horizontal-tb!important`;
+const ONLY_SHEETS = `:root{${BARE_ROOT}}
   :root>:not(pagekiln-sheets),:root::before,:root::after{display:none!important}`;
 
 // Chromium draws margin boxes itself unless one needs more than it knows. Those of an edge share its width.
@@ -36,6 +37,9 @@ async function drawSheets(wanted) {
   const bare = `margin:0!important;padding:0!important;border:0!important;background:none!important;width:auto!important;height:auto!important;${NO_BOXES}`;
   book.pageCss = [...papers.values()].map(({ name, size }) => `@page ${name}{size:${size[0]}px ${size[1]}px!important;${bare}}`).join("");
   book.links?.remove();
+  // What was set on the root to make the document whole outranks any rule.
+  if (document.documentElement.style.length) document.documentElement.style.cssText += BARE_ROOT;
+  if (document.body?.style.getPropertyPriority("display")) force(document.body, { display: "none" });
   await showSheets(`${SHEET_CSS}${ONLY_SHEETS}@media (min-height:2px){:root{display:block!important}}`);
 }
 
@@ -50,6 +54,12 @@ function sheetFor({ index, size, style, number, total, counters }, paper, kinds)
   const [top, right, bottom, left] = snapped(style, size, style.room ? margins.with(0, style.room.top).with(2, style.room.bottom) : margins);
   const area = (x, y, across, down, css) => own("area", `position:absolute;left:${x}px;top:${y}px;width:${across}px;height:${down}px;${css}`);
 
+  if (book.fixedCopies?.length) {
+    const [across, down] = [width - left - right, height - top - bottom].map((side) => side / book.scale);
+    const fixed = sheet.appendChild(area(left, top, across, down, `display:block;scale:${book.scale};transform-origin:0 0`));
+    fixed.toggleAttribute("data-pagekiln-fixed");
+    fixed.append(...book.fixedCopies.map((copy) => copy()));
+  }
   for (const name of isCounted(style) ? Object.keys(book.parts) : []) {
     const room = name === "header" ? top : kinds.includes("last") ? style.room.end : style.room.bottom;
     const place = area(left, name === "header" ? 0 : height - room, width - left - right, room, "display:block;align-content:center");

@@ -1,0 +1,57 @@
+/** Frames. Each has its own document, which is made whole first, and is then given a box that shows all of it. */
+
+import type { Ink } from "./box.ts";
+import { pixels, type Rect } from "./geometry.ts";
+import { isDrawn } from "./intent.ts";
+import { type Layout, readLayout } from "./layout.ts";
+import { openOut } from "./opening.ts";
+import { isHidden } from "./reach.ts";
+import { force } from "./restyle.ts";
+
+export type Size = [width: number, height: number];
+
+/** How much wider and higher a frame's window must be to show its text and pictures. */
+export function sizeLacking({ window }: Layout, shown: Map<Ink, Rect>): Size {
+  const rects = [...shown].filter(([ink]) => isDrawn(ink) && !ink.box.repeated).map(([, rect]) => rect);
+  const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
+  const lacking = (side: "right" | "bottom", scrolled: number): number => {
+    const furthest = rects.reduce((most, rect) => Math.max(most, rect[side]), 0);
+    return furthest > window[side] + 1 ? Math.ceil(Math.max(scrolled, furthest) - window[side]) : 0;
+  };
+  return [lacking("right", scrollWidth), lacking("bottom", scrollHeight)];
+}
+
+export function showsFrame(owner: Element): boolean {
+  const layout = readLayout();
+  const box = layout.boxes.find(({ element }) => element === owner);
+  return Boolean(box?.isVisible && box.hasSize && !isHidden(layout, box));
+}
+
+let endStretch: (() => void) | undefined;
+
+/** Makes a frame higher, until this is called with 0. */
+export function stretchFrame(owner: HTMLElement, more: number): void {
+  endStretch?.();
+  endStretch = more ? force(owner, { "min-height": pixels(getComputedStyle(owner).height) + more }) : undefined;
+  owner.getBoundingClientRect();
+}
+
+/** Makes a frame's window larger by this much. A wider one is shrunk to the width that it had. */
+export function growFrame(owner: Element, [across, down]: Size): void {
+  const now = readLayout();
+  const box = now.boxes.find(({ element }) => element === owner);
+  if (!box?.parent) return;
+  const [width, height] = [pixels(box.style.width), pixels(box.style.height)];
+  const zoom = String((Number(box.style.zoom) * width) / (width + across));
+  const size = {
+    width: width + across,
+    height: height + down,
+    "max-width": "none",
+    "max-height": "none",
+    flex: "none",
+  };
+  // A frame that fills a box of a set shape is out of the flow, and that box has to give way.
+  if (box.isOutOfFlow) openOut([box], now);
+  else openOut([box.parent], now);
+  force(box.element, { ...size, zoom });
+}

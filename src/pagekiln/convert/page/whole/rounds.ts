@@ -1,0 +1,89 @@
+/** Changes a document, a round at a time, until no more of it can be brought onto the paper. */
+
+import type { Box } from "./box.ts";
+import { openControls } from "./controls.ts";
+import { isSideways } from "./geometry.ts";
+import { type Layout, readLayout } from "./layout.ts";
+import { narrow } from "./narrowing.ts";
+import { openOut } from "./opening.ts";
+import { findReach, type Reach } from "./reach.ts";
+import { type Shares, shiftOntoPaper, unclipBody, widenAsOnPaper } from "./width.ts";
+import { fitOnOnePage, longerThanPage, showAllAtOnce, tooLow } from "./window.ts";
+
+/** Each round opens one more level of boxes inside each other, or shrinks a box a little more. */
+const MOST_ROUNDS = 20;
+
+/** The document as the last round left it. */
+export interface Outcome {
+  layout: Layout;
+  reach: Reach;
+  changed: boolean;
+  /** The scroll boxes that are too narrow for their content, and by what factor. */
+  hopeless: Map<Box, number>;
+  /** Whether the rounds stopped early, to have the window made higher for `noteHeldBoxes`. */
+  needsHigherWindow: boolean;
+  /** If the document is laid out wider than the window, as it will be on paper, this ends that. */
+  endWidening: (() => void) | null;
+}
+
+/** The rounds of one document, which remember what has been tried from one look to the next. */
+export class Rounds {
+  /** For a box that was too low, whether its height follows the window's. */
+  readonly #held = new Map<Element, boolean>();
+  readonly #opened = new Set<Element>();
+  #asked = new Map<Element, number>();
+  #isShifted = false;
+
+  run(shares: Shares, mayAsk: boolean): Outcome {
+    const hopeless = new Map<Box, number>();
+    let endWidening: Outcome["endWidening"] | undefined;
+    let changed = false;
+    for (let round = 0; ; round++) {
+      const layout = readLayout();
+      const reach = findReach(layout);
+      const low = tooLow(layout, reach.cuts);
+      const unknown = mayAsk ? low.filter(({ element }) => !this.#held.has(element)) : [];
+      const outcome = { layout, reach, changed, hopeless, needsHigherWindow: false, endWidening: endWidening ?? null };
+      if (round === MOST_ROUNDS) return outcome;
+      const hanging = reach.cuts.filter(({ ink, side, cutter }) => isSideways(side) && !cutter && !ink.box.repeated);
+
+      if (showAllAtOnce(layout) || unclipBody(layout, reach.cuts)) {
+        changed = true;
+      } else if (reach.beyond.size && !hanging.length && endWidening === undefined && window === top) {
+        endWidening = widenAsOnPaper(layout, reach, shares);
+      } else if (unknown.length) {
+        endWidening?.();
+        this.#asked = new Map(unknown.map(({ element }) => [element, element.getBoundingClientRect().height]));
+        return { ...outcome, needsHigherWindow: true, endWidening: null };
+      } else if (this.#openScrollBoxes(layout, reach, low, hopeless) || openControls(layout)) {
+        changed = true;
+      } else if (hanging.length && !this.#isShifted) {
+        endWidening?.();
+        shiftOntoPaper(hanging, layout);
+        [this.#isShifted, changed, endWidening] = [true, true, null];
+      } else if (window !== top || !fitOnOnePage(layout)) {
+        return outcome;
+      }
+    }
+  }
+
+  noteHeldBoxes(): void {
+    for (const [element, height] of this.#asked) {
+      this.#held.set(element, Math.abs(element.getBoundingClientRect().height - height) > 1);
+    }
+  }
+
+  /** Narrows boxes, or else opens them, since opening starts from where things are. Tells whether it did either. */
+  #openScrollBoxes(layout: Layout, { tall, wide, cuts }: Reach, low: Box[], hopeless: Map<Box, number>): boolean {
+    hopeless.clear();
+    for (const [box, times] of narrow(wide)) hopeless.set(box, times);
+    if (wide.size > hopeless.size) return true;
+    const held = low.filter(({ element }) => this.#held.get(element));
+    const boxes = [...tall, ...held, ...longerThanPage(layout, cuts)].filter(
+      ({ element }) => !this.#opened.has(element),
+    );
+    for (const { element } of boxes) this.#opened.add(element);
+    if (boxes.length) openOut(boxes, layout);
+    return boxes.length > 0;
+  }
+}
