@@ -19,9 +19,9 @@ LORA = (ROOT / "node_modules/@fontsource/lora/files/lora-latin-400-normal.woff2"
 INTER = (ROOT / "node_modules/@fontsource/inter/files/inter-latin-400-normal.woff2").read_bytes()
 
 
-def png(colour, size=(40, 40)):
+def png(colour, size=(40, 40), mode="RGB"):
     buffer = io.BytesIO()
-    Image.new("RGB", size, colour).save(buffer, "PNG")
+    Image.new(mode, size, colour).save(buffer, "PNG")
     return buffer.getvalue()
 
 
@@ -123,3 +123,8 @@ def eventually(condition, seconds=20):
         assert time.monotonic() < deadline, "the condition never held"
         time.sleep(0.02)
     return result
+
+
+def numbered(count, pattern="<p>%s</p>", start=1000):
+    """Words such as w1000, each of which stands in a document once."""
+    return "".join(pattern % f"w{start + index}" for index in range(count))

@@ -220,3 +220,32 @@ def test_what_cannot_fit_says_why_and_harms_nobody(fails):
             "page_memory", kiln.render, Template(html, "raw"), None, {"tagged": True}
         )
         assert Printed(kiln.render(Template(html, "raw")).content).text.count("x") == 20_000
+
+
+def sibling_selector(chance):
+    compounds = ["tr", "tr.a", "tr:not(.a)", "*", "section", "h2", "tr:nth-child(3n)", "tr:nth-of-type(2n)"]
+    compounds += [
+        "tr:first-child",
+        "tr:last-child",
+        "tr:nth-last-child(2n)",
+        "section:last-of-type",
+        "section:nth-child(2n)",
+    ]
+    chain = chance.choices(compounds[:4] + compounds, k=chance.randint(2, 4))
+    return chain[0] + "".join(chance.choice("+++~") + each for each in chain[1:])
+
+
+@pytest.mark.parametrize("seed", [*range(6), 14, 17, 19, 33, 34, 41])
+def test_sibling_selectors_match_as_in_the_whole(compare, seed):
+    chance = random.Random(seed)
+    looks = ["color:red", "background:#9cf", "font-weight:bold", "padding-top:9px"]
+    css = "".join(f"{(selector := sibling_selector(chance))},{selector}>td{{{look}}}" for look in looks)
+    sections = (
+        "<section style='break-before:page'><h2>Part</h2><table>"
+        + "".join(
+            f"<tr class={chance.choice('ab')}><td>{n}<td>row" for n in range(chance.choice([30, 120, 400]))
+        )
+        + "</table></section>"
+        for _ in range(4)
+    )
+    compare(f"<style>{css}</style>{''.join(sections)}", cut=None)

@@ -169,3 +169,22 @@ def test_bookmarks_match_their_headings(either):
         tree = [(top.title, [inner.title for inner in top.children]) for top in pdf.open_outline().root]
         assert tree == [(long, ["Inner part"]), ("Two", ["Twin"])]
         assert [top.destination[0] for top in pdf.open_outline().root] == [page.obj for page in pdf.pages]
+
+
+STARTS = ["", "<b hidden>gone</b>", "<i></i>", "<!-- note --> ", "<p style='display:none'>gone</p>"]
+TARGETS = ["%s", "<p>%s</p>", "<span style='display:contents'>%s</span>", "<b>%s</b>"]
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_a_target_without_a_box_is_on_the_page_of_its_first_words(printed, target):
+    chapters = "".join(
+        f"{BR}<div id=t{n} style='display:contents'>{start}{target % f'Start{n}'}{BR}<p>more</p></div>"
+        for n, start in enumerate(STARTS)
+    )
+    links = "".join(f"<a href=#t{n}></a> " for n in range(len(STARTS)))
+    pages = printed(
+        f"<style>a::after{{content:target-counter(attr(href),page)}}</style>{links}{chapters}"
+    ).pages
+    assert [pages[int(number) - 1] for number in pages[0].split()] == [
+        f"Start{n}" for n in range(len(STARTS))
+    ]

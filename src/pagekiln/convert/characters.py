@@ -11,7 +11,7 @@ from typing import Any
 _FONT = rb"(/F\d+) \S+ Tf"
 # A span with one glyph, or else a change of font, or the glyphs that stand for what the font's map says.
 _STEP = re.compile(
-    rb"/ActualText <FEFF((?:[0-9A-F]{4})+)> >> BDC\n(?:"
+    rb"/ActualText (?:<FEFF((?:[0-9A-F]{4})+)>|\((\w+)\)) >> BDC\n(?:"
     + _FONT
     + rb"\n)?(?:[^<\n]*\n){0,2}[^<\n]*<([0-9A-F]{2,4})> Tj\nEMC"
     rb"|" + _FONT
@@ -21,6 +21,7 @@ _RANGES = re.compile(rb"\d+ beginbfrange\n(.*?)endbfrange\n", re.DOTALL)
 _RANGE = re.compile(rb"<([0-9A-F]+)> <([0-9A-F]+)> <([0-9A-F]+)>")
 _CHARACTERS = re.compile(rb"\d+ beginbfchar\n(.*?)endbfchar\n", re.DOTALL)
 _MOST_IN_A_BLOCK = 100
+_STAND_INS = [(b"0000", b"0000"), (b"2E80", b"2FDF"), (b"31C0", b"31EF"), (b"FB00", b"FB06")]
 
 
 class Spellings:
@@ -31,13 +32,13 @@ class Spellings:
         self._meant: dict[tuple[int, int], dict[bytes, bytes]] = defaultdict(dict)
 
     def read(self, drawing: bytes, resources: Any) -> None:
-        if b"/ActualText <FEFF" not in drawing:
+        if b"/ActualText" not in drawing:
             return
         name, meant = b"", defaultdict[bytes, dict[bytes, bytes]](dict)
-        for text, inner_font, glyph, font in _STEP.findall(drawing):
+        for text, letters, inner_font, glyph, font in _STEP.findall(drawing):
             name = inner_font or font or name
             if glyph.strip(b"0"):
-                meant[name][glyph] = text
+                meant[name][glyph] = text or b"".join(b"%04X" % letter for letter in letters)
         for name, glyphs in meant.items():
             font = resources.Font[name.decode()]
             self._fonts[font.objgen] = font
@@ -52,8 +53,8 @@ class Spellings:
 
 
 def _is_stand_in(code: bytes) -> bool:
-    """Whether this is a radical, a stroke or nothing, where the text has a real character."""
-    return len(code) == 4 and (b"2E80" <= code <= b"2FDF" or b"31C0" <= code <= b"31EF" or code == b"0000")
+    """Whether this is a radical, a stroke, a ligature or nothing, where the text has real characters."""
+    return len(code) == 4 and any(first <= code <= last for first, last in _STAND_INS)
 
 
 def _corrected(cmap: bytes, meant: dict[bytes, bytes]) -> bytes | None:

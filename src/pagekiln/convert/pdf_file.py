@@ -41,6 +41,7 @@ class Inspected:
     scale: float = 1
     shrunk: float = 0
     """To what it may be shrunk, if at all: a CSS transform can look the same."""
+    is_blank: bool = True
     pages_missing_glyphs: list[int] = field(default_factory=list)
     missing_characters: set[str] = field(default_factory=set)
     """Some of them. The file does not name the first one of each font."""
@@ -61,6 +62,7 @@ def inspect_and_correct(printed: bytes, sizes: tuple[Size, ...], scale: float, o
     for result.pages, page in enumerate(pdf.pages, 1):
         for drawing, resources in _drawings(page.obj.Contents, page.obj.Resources, seen):
             result.shrunk = result.shrunk or _shrinking(drawing, scale)
+            result.is_blank &= drawing.count(b" cm\n") < 2
             spellings.read(drawing, resources)
             if _has_glyph_zero(drawing, resources):
                 result.pages_missing_glyphs.append(result.pages)

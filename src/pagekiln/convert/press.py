@@ -1,10 +1,11 @@
 """One document in one tab: loads it, and makes checked prints of it."""
 
 import asyncio
+import contextlib
 import dataclasses
 import itertools
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from typing import Any
 
 from playwright.async_api import Error
@@ -68,6 +69,13 @@ class Press:
         if self.tab.shared:
             await self.tab.resize(self.box.viewport[0], _NO_HEIGHT)
 
+    @contextlib.asynccontextmanager
+    async def in_window(self) -> AsyncIterator[None]:
+        """Meanwhile the document is laid out in a window as large as the area between the margins."""
+        await self.tab.resize(*self.box.viewport)
+        yield
+        await self.show_width()
+
     async def lay_out_named_pages(self) -> bool:
         """Sets `named_widths`, and tells whether that has changed the width of any chart."""
         shares = page_widths(self.box, self.document.options, self.page_rules)
@@ -87,7 +95,8 @@ class Press:
             await self.tab.prepare(self._css())
         choice = self._choice(None if draft else options.page_ranges, options.is_tagged and not draft)
         printed = await self._print(choice, options.scale)
-        if printed.shrunk or self._rtl:
+        # With nothing on its pages, a file does not show whether it was shrunk.
+        if printed.shrunk or (printed.is_blank and not draft) or self._rtl:
             printed = await self._fit_width(choice) or printed
             await self.tab.prepare(self._css())
             await self.show_width()

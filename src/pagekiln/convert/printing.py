@@ -101,6 +101,5 @@ async def _ready_for_finishing(press: Press) -> None:
     for step in filter(steps.get, steps):
         await press.tab.call(step)
     if stamp:
-        await press.tab.resize(*press.box.viewport)
-        await press.tab.call("makeRoomForSignature")
-        await press.show_width()
+        async with press.in_window():
+            await press.tab.call("makeRoomForSignature")

@@ -39,6 +39,9 @@ class Survey(TypedDict):
     """Whether any text could be cut off or covered."""
     countsPages: bool
     """Whether an element shows `counter(page)`."""
+    breaks: int
+    lines: int
+    """In a large document, the elements that may force a page break, and a guess at its lines."""
     brokenImages: list[str]
     brokenFonts: list[str]
 

@@ -25,6 +25,13 @@ _CACHED_BYTES = 16_000_000
 # A chart, a screenshot or a barcode has fewer colours than this or packs better, and keeps every pixel.
 _COLOURS_OF_A_PHOTO, _PACKING_OF_A_PHOTO = {"RGB": 4000, "L": 200}, 0.2
 _SHADES = 256
+# Chromium draws whatever has a filter at this resolution, however few pixels its picture had.
+_RASTER_DPI = 300
+_ENLARGEMENTS = (4, 3, 2, 1.5)
+# Of 255. Text and lines differ by far more at their edges.
+_UNSEEN_ON_AVERAGE, _UNSEEN_ANYWHERE = 2.5, 40
+
+type _Size = tuple[int, int]
 
 
 def fit_for_print(pdf: pikepdf.Pdf, dpi: int) -> None:
@@ -44,7 +51,8 @@ def fit_for_print(pdf: pikepdf.Pdf, dpi: int) -> None:
             _measure(page.obj, Matrix(), shown)
         for key, image in {image.objgen: image for image in large}.items():
             if key in shown:
-                _reduce(image, [max(side * dpi / 72, 1) for side in shown[key]])
+                is_raster = abs(int(image.Width) / max(shown[key][0], 1) * 72 - _RASTER_DPI) < 3
+                _reduce(image, [max(side * dpi / 72, 1) for side in shown[key]], is_raster)
 
 
 def _images(resources: Any, seen: set[tuple[int, int]]) -> Iterator[tuple[Any, str, Any]]:
@@ -92,12 +100,12 @@ def _measure(drawing: Any, start: Matrix, shown: dict[tuple[int, int], tuple[flo
             _measure(inner, Matrix(inner.get("/Matrix", Matrix())) @ outer, shown)
 
 
-def _reduce(image: Any, needed: list[float]) -> None:
+def _reduce(image: Any, needed: list[float], is_raster: bool) -> None:
     size = int(image.Width), int(image.Height)
     share = max(need / side for need, side in zip(needed, size, strict=True))
     share = share if share * _LEAST_EXCESS < 1 else 1
     target = math.ceil(size[0] * share), math.ceil(size[1] * share)
-    photo, mask = _reduced(image, target)
+    photo, mask, target = _reduced(image, target, is_raster)
     if mask:
         _replace(image.SMask, mask, Name.FlateDecode, target)
     if photo:
@@ -106,19 +114,19 @@ def _reduce(image: Any, needed: list[float]) -> None:
 
 # A template's pictures come again in each of its documents.
 @cached(
-    LRUCache(_CACHED_BYTES, lambda found: sum(map(len, found)) + 1000),
-    key=lambda image, target: (_identity(image), target),
+    LRUCache(_CACHED_BYTES, lambda found: len(found[0]) + len(found[1]) + 1000),
+    key=lambda image, *how: (_identity(image), how),
     lock=threading.Lock(),
 )
-def _reduced(image: Any, target: tuple[int, int]) -> tuple[bytes, bytes]:
-    """The image as a JPEG of this size, and its mask. Each is empty if it should stay as it is."""
+def _reduced(image: Any, target: _Size, is_raster: bool) -> tuple[bytes, bytes, _Size]:
+    """The image as a JPEG, its mask, and their size. Each is empty if it should stay as it is."""
     from PIL import Image, JpegImagePlugin
 
     size = int(image.Width), int(image.Height)
     picture: Image.Image
     if image.Filter == Name.DCTDecode:
         if target == size:
-            return b"", b""
+            return b"", b"", size
         picture = JpegImagePlugin.JpegImageFile(io.BytesIO(image.read_raw_bytes()))
         picture.draft(None, target)
     else:
@@ -127,20 +135,37 @@ def _reduced(image: Any, target: tuple[int, int]) -> tuple[bytes, bytes]:
         # A filter such as grayscale() or sepia() leaves a photo in RGB, with no more shades than a grey one.
         mode = "L" if picture.getcolors(_SHADES) else picture.mode
         packing = int(image.Length) / (size[0] * size[1] * len(mode))
-        if packing < _PACKING_OF_A_PHOTO or picture.getcolors(_COLOURS_OF_A_PHOTO[mode]):
-            return b"", b""
+        if is_raster and (source := _size_of_detail(picture)) < size:
+            target = min(source, target)
+        elif packing < _PACKING_OF_A_PHOTO or picture.getcolors(_COLOURS_OF_A_PHOTO[mode]):
+            return b"", b"", size
     output = io.BytesIO()
     try:
         picture.resize(target, Image.Resampling.LANCZOS).save(output, "JPEG", quality=_QUALITY)
     except OSError:
         # Chromium shows some damaged files that Pillow refuses, and JPEG ends at 65,500 pixels a side.
-        return b"", b""
+        return b"", b"", size
     if output.tell() > int(image.Length):
-        return b"", b""
+        return b"", b"", size
     if "/SMask" not in image or target == size:
-        return output.getvalue(), b""
+        return output.getvalue(), b"", target
     mask = _unpacked(image.SMask).resize(target, Image.Resampling.LANCZOS)
-    return output.getvalue(), zlib.compress(mask.tobytes())
+    return output.getvalue(), zlib.compress(mask.tobytes()), target
+
+
+def _size_of_detail(raster: Image) -> _Size:
+    """The fewest pixels that hold a raster's detail. A filtered photo has no more than its file had."""
+    from PIL import Image, ImageChops
+
+    grey = raster.convert("L")
+    for factor in _ENLARGEMENTS:
+        size = math.ceil(grey.width / factor), math.ceil(grey.height / factor)
+        again = grey.resize(size, Image.Resampling.LANCZOS).resize(grey.size, Image.Resampling.LANCZOS)
+        counts = ImageChops.difference(grey, again).histogram()
+        mean = sum(step * count for step, count in enumerate(counts)) / sum(counts)
+        if mean < _UNSEEN_ON_AVERAGE and sum(counts[_UNSEEN_ANYWHERE:]) < sum(counts) / 10_000:
+            return size
+    return grey.size
 
 
 def _unpacked(image: Any) -> Image:

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import threading
+import zlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,8 +12,8 @@ from cachetools import LRUCache, cached
 from pikepdf import Name
 
 _REDUCTIONS = (6, 3)
-# Of 255, at the worst pixel. A sharp edge differs by far more, and JPEG's own noise by about this.
-_UNSEEN_DIFFERENCE = 8
+# Of 255, at the worst pixel, and before the shadow's own faintness. A sharp edge differs by far more.
+_UNSEEN_DIFFERENCE = 24
 _LEAST_BYTES = 1500
 _CACHED_BYTES = 4_000_000
 
@@ -27,8 +28,10 @@ def shrink(pdf: pikepdf.Pdf) -> int:
             content = mask.read_raw_bytes()
             kept = table[name] = first_of.setdefault(hashlib.sha256(content).digest(), mask)
             if kept is mask and len(content) > _LEAST_BYTES and (smaller := _reduced(content)):
-                mask.write(smaller[0], filter=Name.DCTDecode)
+                mask.write(smaller[0], filter=Name.FlateDecode)
                 mask.Width, mask.Height = smaller[1]
+                if "/ColorTransform" in mask:
+                    del mask.ColorTransform
     return count
 
 
@@ -58,7 +61,7 @@ def _masks(
     lock=threading.Lock(),
 )
 def _reduced(content: bytes) -> tuple[bytes, tuple[int, int]] | None:
-    """A smaller JPEG that looks the same, and its size."""
+    """Fewer pixels that look the same, compressed, and their size."""
     from PIL import Image, ImageChops, JpegImagePlugin
 
     mask = JpegImagePlugin.JpegImageFile(io.BytesIO(content))
@@ -66,7 +69,7 @@ def _reduced(content: bytes) -> tuple[bytes, tuple[int, int]] | None:
         small = mask.resize((mask.width // factor + 1, mask.height // factor + 1), Image.Resampling.BOX)
         # Some readers do not smooth what they enlarge.
         difference = ImageChops.difference(mask, small.resize(mask.size, Image.Resampling.NEAREST))
-        if not any(difference.histogram()[2 * _UNSEEN_DIFFERENCE :]):
-            small.save(output := io.BytesIO(), "JPEG", quality=90, optimize=True)
-            return output.getvalue(), small.size
+        if not any(difference.histogram()[_UNSEEN_DIFFERENCE:]):
+            packed = zlib.compress(small.tobytes())
+            return (packed, small.size) if len(packed) < len(content) else None
     return None

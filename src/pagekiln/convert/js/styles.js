@@ -59,6 +59,9 @@ function prependStyle() {
   return style;
 }
 
+// Whether a margin box may have more lines than its margin holds.
+const isLongBox = (box) => /\\a |.{100}/i.test(box.style.content.replace(/url\(.*?\)/g, ""));
+
 function walk(node, summary, printed, sure) {
   const media = node.media?.mediaText;
   // What a query on size will say of the paper cannot be asked here.
@@ -68,6 +71,7 @@ function walk(node, summary, printed, sure) {
   if (node instanceof CSSPageRule) {
     const declared = Object.fromEntries([...node.style].map((name) => [name, node.style.getPropertyValue(name)]));
     summary.insists ||= [...node.style].some((name) => node.style.getPropertyPriority(name));
+    summary.paged ||= printed && [...node.cssRules].some(isLongBox);
     if (printed) summary.pages.push({ everyPage: sure && !node.selectorText, name: node.selectorText.split(":")[0], declared });
   } else if (node instanceof CSSKeyframesRule || node instanceof CSSStartingStyleRule) {
     summary.animated = true;

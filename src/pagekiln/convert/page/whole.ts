@@ -11,9 +11,11 @@ import { type Cover, findCovers } from "./whole/covers.ts";
 import { growFrame, type Size, showsFrame, sizeLacking, stretchFrame } from "./whole/frames.ts";
 import type { Rect } from "./whole/geometry.ts";
 import { closedRoots, readLayout } from "./whole/layout.ts";
+import { fewestPages } from "./whole/length.ts";
 import { aboutLost, type Fault, faultsOf } from "./whole/naming.ts";
 import { setFixedBoxesApart, takeOverPageNumbers } from "./whole/page-numbers.ts";
 import { findLost, isExposed, loosen } from "./whole/proof.ts";
+import { unscrolled } from "./whole/reach.ts";
 import { type Outcome, Rounds } from "./whole/rounds.ts";
 import { measureWidth, type Shares, widthsOnNamedPages } from "./whole/width.ts";
 import { fitOnOnePage } from "./whole/window.ts";
@@ -23,7 +25,6 @@ interface Given {
   document: number;
   /** Whether the window can be made higher once more. */
   mayAsk: boolean;
-  printsBackgrounds: boolean;
   countsPages: boolean;
   shares: Shares;
   /** The top and bottom margins that the document's own `@page` sets, or 0. */
@@ -38,6 +39,7 @@ interface Findings {
   /** Whether a page break could cost any text, and whether the document is sure to have one. */
   isExposed: boolean;
   isLong: boolean;
+  fewestPages: number;
   /** For a frame: how much larger its window must be, and how wide that is now. */
   lacks: Size;
   width: number;
@@ -74,18 +76,23 @@ async function fontsOfLayout(): Promise<void> {
   );
 }
 
-function examine({ layout, reach, hopeless, endWidening }: Outcome, given: Given): Findings {
+function examine({ layout, reach, hopeless, isWidened }: Outcome, given: Given): Findings {
   const isMain = window === top;
-  const covers = findCovers(layout, given.printsBackgrounds);
+  const covers = findCovers(layout);
   // Whether a fixed box covers the flow is seen on paper, unless the window shows just the same.
   const isLeftToProof = (ink: Ink, { box, rect }: Cover): boolean =>
-    isMain && box.repeated !== null && !ink.box.repeated && (endWidening !== null || edgeOf(rect, layout) !== null);
+    isMain && box.repeated !== null && !ink.box.repeated && (isWidened || edgeOf(rect, layout) !== null);
   const findings: Findings = {
-    faults: faultsOf(reach.cuts, findCovered(layout, reach.shown, covers, isLeftToProof), hopeless),
+    faults: faultsOf(
+      [...reach.cuts, ...unscrolled(reach)],
+      findCovered(layout, reach.shown, covers, isLeftToProof),
+      hopeless,
+    ),
     bars: [],
     drawsApart: false,
     isExposed: false,
     isLong: layout.root.inked.bottom > layout.window.bottom,
+    fewestPages: fewestPages(false),
     lacks: isMain ? [0, 0] : sizeLacking(layout, reach.shown),
     width: layout.window.right,
   };
@@ -107,7 +114,6 @@ async function makeWhole(given: Given): Promise<Report> {
   if (scrollX || scrollY) scrollTo({ left: 0, top: 0, behavior: "instant" });
   const outcome = memory.rounds.run(given.shares, given.mayAsk);
   const findings = outcome.needsHigherWindow ? null : examine(outcome, given);
-  outcome.endWidening?.();
   return { changed: outcome.changed, findings };
 }
 
@@ -125,6 +131,7 @@ function removeProbes(): void {
 }
 
 Object.assign(page, {
+  fewestPages,
   makeWhole,
   noteHeldBoxes: () => memory.rounds.noteHeldBoxes(),
   noteClosedRoot: (root: ShadowRoot) => void closedRoots.set(root.host, root),

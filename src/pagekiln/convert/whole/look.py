@@ -15,6 +15,8 @@ _MOST_LOOKS = 5
 # Each time, a box inside one that has just been opened may turn out to be too low.
 _MOST_WINDOW_CHANGES = 4
 _HIGHER_BY = 64
+# Few documents have fewer, so one with more than this for each page allowed may be too long.
+_LINES_A_PAGE = 25
 
 type _Fault = tuple[Code, str]
 
@@ -27,6 +29,7 @@ class _Findings(TypedDict):
     drawsApart: bool
     isExposed: bool
     isLong: bool
+    fewestPages: float
     lacks: tuple[int, int]
     width: int
 
@@ -39,10 +42,15 @@ class Whole(NamedTuple):
     """Whether it shows page numbers, or has fixed boxes, that Chromium would print wrongly."""
 
 
-async def make_whole(press: Press, found: Survey) -> Whole:
+def needs_look(press: Press, found: Survey) -> bool:
     """A document that cannot lose anything is left alone, and pays nothing."""
+    return found["mayLose"] or press.tab.has_closed_roots
+
+
+async def make_whole(press: Press, found: Survey) -> Whole:
     tab, document = press.tab, press.document
-    if not (found["mayLose"] or tab.has_closed_roots):
+    await _refuse_if_too_long(press, found)
+    if not needs_look(press, found):
         return Whole(Proof(press, []))
     await tab.resize(*press.box.viewport)
     await press.lay_out_named_pages()
@@ -56,6 +64,8 @@ async def make_whole(press: Press, found: Survey) -> Whole:
         await settle(tab, document)
     for code, message in [*findings["faults"], *faults]:
         document.report(code, message)
+    if _counts_all_pages(press):
+        document.check_pages(int(findings["fewestPages"]))
     # The layout may have asked for fonts and pictures.
     await survey(tab, document, found)
     await press.show_width()
@@ -63,12 +73,25 @@ async def make_whole(press: Press, found: Survey) -> Whole:
     return Whole(proof, findings["drawsApart"] or found["countsPages"])
 
 
+async def _refuse_if_too_long(press: Press, found: Survey) -> None:
+    """Chromium would lay out every page first, which takes many times as long."""
+    most = press.document.settings.max_pages
+    has_many_breaks = found["breaks"] > most
+    if (has_many_breaks or found["lines"] > _LINES_A_PAGE * most) and _counts_all_pages(press):
+        async with press.in_window():
+            press.document.check_pages(int(await Frame(press.tab).call("fewestPages", has_many_breaks)))
+
+
+def _counts_all_pages(press: Press) -> bool:
+    """Whether the limit is on all of its pages, and they are known to be as large as the window."""
+    return press.box.certain and not press.document.options.page_ranges
+
+
 async def _look(press: Press, found: Survey, frame: Frame) -> tuple[bool, _Findings]:
     """Tells whether the frame's document has been changed, and what was found in it then."""
     options, changed = press.document.options, False
     given = {
         "document": press.serial,
-        "printsBackgrounds": options.background,
         "countsPages": found["countsPages"],
         "shares": page_widths(press.box, options, press.page_rules),
         "margins": own_margins(press.box, press.page_rules),

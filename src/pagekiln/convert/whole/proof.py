@@ -71,7 +71,8 @@ class Proof:
                 room[bar["edge"]] = max(room[bar["edge"]], bar["room"])
         if room == self._room or sum(room.values()) > _MOST_ROOM * self._press.box.viewport[1]:
             return False
-        await self._press.tab.call("giveRoom", *(room[edge] - self._room[edge] for edge in room))
+        async with self._press.in_window():
+            await self._press.tab.call("giveRoom", *(room[edge] - self._room[edge] for edge in room))
         self._room = room
         return True
 

@@ -23,6 +23,7 @@ page.openBook = async (given) => {
   findRestarts();
   book.contents = wrappedContents();
   findReferences();
+  refuseMisplacedFunctions();
   readRunningText();
   if (needsOwnBoxes() || book.restarts.length) takeOverBoxes();
   book.counters = countersAt(new Set(book.strings.size || book.references.length ? book.anchors.keys() : []));
@@ -32,7 +33,7 @@ page.openBook = async (given) => {
   const bookmarks = headings.map(({ element, level, title }) => [level, title, mark(element)]);
   buildLeaders();
   fillReferences();
-  const found = book.header || book.footer ? await makeRoom() : null;
+  const found = book.header || book.footer || hasGrowingBoxes() ? await makeRoom() : null;
   // The first print only finds the pages for the references, and takes half the time if it draws nothing.
   book.blind = book.shared && book.references.length > 0;
   setPagedCss("");

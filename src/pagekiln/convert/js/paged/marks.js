@@ -53,7 +53,8 @@ const following = (element) => (element.matches("html, body") ? null : (neighbou
 // The element whose page counts as this one's. One without a box has no place of its own.
 function anchorOf(element) {
   if (isShown(element) && getComputedStyle(element).display !== "contents") return element;
-  if (isShown(element) && element.firstElementChild) return anchorOf(element.firstElementChild);
+  const first = isShown(element) && [...element.childNodes].find((node) => hasWords(node) || (node.nodeType === Node.ELEMENT_NODE && takesRoom(node)));
+  if (first) return hasWords(first) ? element.insertBefore(own("mark"), first) : anchorOf(first);
   const near = isShown(element.parentElement) && (neighbour(element, "nextSibling") ?? neighbour(element, "previousSibling"));
-  return near || anchorOf(element.parentElement);
+  return anchorOf(near || element.parentElement);
 }

@@ -30,6 +30,18 @@ function findReferences() {
   }
 }
 
+// Each of these would be printed as nothing.
+function refuseMisplacedFunctions() {
+  const refuseAny = (parts, name, where) => calls(parts, name).forEach((part) => refuse("invalid_request", `${part.name}() cannot be used ${where}`));
+  for (const box of book.pageRules.flatMap(({ rule }) => [...rule.cssRules])) refuseAny(unwrap(box.style.content)?.parts ?? [], "target-", "in a margin box");
+  const running = [...book.running.values()].flat().map(({ element }) => element);
+  for (const { property, parts } of book.contents.filter(({ parts }) => calls(parts, "element").length || (running.length && calls(parts, "target-").length))) {
+    const users = candidates((style) => style.content.includes(`${property},`));
+    if (users.some(isShown)) refuseAny(parts, "element", "outside a margin box");
+    if (users.some((user) => running.some((each) => each.contains(user)))) refuseAny(parts, "target-", "in a running element");
+  }
+}
+
 // Null if one of them is not in this document.
 function targetsOf(parts, element) {
   const targets = new Map();

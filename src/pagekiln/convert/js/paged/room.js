@@ -5,6 +5,23 @@ const MOST_CLEARANCE = (8 / 25.4) * 96;
 // It stands in the middle of the margin, which grows until a third of it, or 8 mm, is clear on either side.
 const marginFor = (height, margin) => Math.max(margin, height && height + 2 * Math.min(margin / 3, MOST_CLEARANCE));
 
+const hasGrowingBoxes = () => book.pageRules.some(({ rule }) => [...rule.cssRules].some((box) => WRAPPED.test(box.style.content) || isLongBox(box)));
+
+// The margin boxes of the top or bottom edge, with each of the longest things that they may show.
+function sampleBoxes(edge, { style }) {
+  const size = paperOf(style);
+  const [, right, , left] = snapped(style, size, marginsOn(style, size));
+  return [-1, -2, -3].flatMap((longest) => {
+    const boxes = EDGES[edge].map((name) => marginBox(name, style.boxes[name], longest));
+    if (!boxes.some(Boolean)) return [];
+    const context = own("context", `${style.css}display:contents;counter-reset:none;counter-increment:none;counter-set:none`);
+    const row = context.appendChild(own("area", `width:${size[0] - left - right}px;counter-reset:page 888 pages 888;align-items:start;`));
+    for (const box of boxes.filter(Boolean)) box.style.cssText += "height:auto;margin-block:0;padding-block:0";
+    row.append(...arrange(boxes, false, row));
+    return [book.sheets.appendChild(context)];
+  });
+}
+
 // Measures both parts for every kind of page that may come, and widens the margins that are too narrow.
 async function makeRoom() {
   const names = new Set(["", ...book.nameChanges.map(({ name }) => name)]);
@@ -30,12 +47,15 @@ async function makeRoom() {
     const firsts = kind.first ? [true] : covered ? [true, false] : [false];
     const variants = (name, lasts) => (book.parts[name] ? firsts.flatMap((first) => lasts.map((last) => sample(name, kind, first, last))) : []);
     Object.assign(kind, { top: variants("header", [false, true]), bottom: variants("footer", [false]), end: variants("footer", [true]) });
+    if (hasGrowingBoxes()) kind.style.boxSamples ??= ["top", "bottom"].map((edge) => sampleBoxes(edge, kind));
   }
 
   // A page with scripts keeps its body in view, since hiding it would start its animations again.
   await showSheets(SHEET_CSS + (book.shared ? `${ONLY_SHEETS}:root{display:block!important}` : ":root>pagekiln-sheets{position:absolute!important;visibility:hidden!important}"));
   const found = await page.survey([], {}, book.shared, false);
   samples.forEach(measure);
+  for (const { style } of kinds) style.boxHeights ??= style.boxSamples?.map((each) => Math.max(0, ...each.map(({ firstChild }) => firstChild.offsetHeight)));
+  for (const context of kinds.flatMap(({ style }) => style.boxSamples?.flat() ?? [])) context.remove();
   for (const { box } of samples.values()) box.remove();
   book.sheets.remove();
   setPagedCss("");
@@ -68,7 +88,9 @@ function reserveMargins(kinds, all) {
   for (const kind of kinds) {
     const [top, , bottom] = marginsOn(kind.style, paperOf(kind.style));
     const heights = (kind.style.heights = { top: highest(kind.top), bottom: highest(kind.bottom), end: highest(kind.end) });
-    const room = (kind.style.room = { top: marginFor(heights.top, top), bottom: marginFor(heights.bottom, bottom) });
+    // A margin of 0 is how an author hides its boxes.
+    const [overTop, overBottom] = [top, bottom].map((margin, edge) => (margin && kind.style.boxHeights?.[edge] > margin + 1 ? kind.style.boxHeights[edge] : 0));
+    const room = (kind.style.room = { top: marginFor(Math.max(heights.top, overTop), top), bottom: marginFor(Math.max(heights.bottom, overBottom), bottom) });
     room.end = Math.max(room.bottom, marginFor(heights.end, bottom));
     kind.grown = room.top > top || room.bottom > bottom;
     extra = Math.max(extra, room.end - room.bottom);

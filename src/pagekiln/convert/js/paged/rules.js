@@ -104,15 +104,18 @@ function own(name, css = "") {
   return element;
 }
 
-// Past `floor` siblings, all of the document's `:nth-child()` selectors repeat with this `period`.
+// Past `floor` siblings, all of the document's `:nth-child()` selectors repeat with this `period`. They count up to
+// `exact` siblings from either end, and a chain of `+` looks `back` over this many.
 function rhythm() {
   if (!book.rhythm) {
     const gcd = (a, b) => (b ? gcd(b, a % b) : a);
-    book.rhythm = { period: 2, floor: 4 };
+    book.rhythm = { period: 2, floor: 4, exact: 0, back: 0 };
+    for (const { selector } of book.styleRules) book.rhythm.back = Math.max(book.rhythm.back, Math.min(selector.split(" + ").length - 1, 12));
     for (const [, formula] of book.styleRules.flatMap(({ selector }) => [...selector.matchAll(/:nth-[\w-]+\(([^()]*)/g)])) {
       const step = Number(/(\d+)n/.exec(formula)?.[1]) || 1;
       book.rhythm.period *= step / gcd(step, book.rhythm.period);
-      book.rhythm.floor = Math.max(book.rhythm.floor, Number(/\d+(?![\dn])/.exec(formula)?.[0] ?? 0));
+      if (!/^2n( ?\+ ?1)?$/.test(formula)) book.rhythm.exact = Math.max(book.rhythm.exact, Number(/\d+(?![\dn])/.exec(formula)?.[0] ?? 0));
+      book.rhythm.floor = Math.max(book.rhythm.floor, book.rhythm.exact);
     }
   }
   return book.rhythm;

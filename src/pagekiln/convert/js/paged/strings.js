@@ -31,6 +31,8 @@ function findStrings() {
 // The assignment that `string(name, which)` or `element(name, which)` shows on a page.
 function assignedOn(table, part, pageIndex) {
   const assignments = table.get(argument(part, 0)) ?? [];
+  // Before the first print, `room.js` asks for the longest ones instead.
+  if (pageIndex < 0) return assignments.toSorted((a, b) => b.element.textContent.length - a.element.textContent.length)[-1 - pageIndex] ?? assignments[0];
   if (assignments.places !== book.places) {
     assignments.places = book.places;
     assignments.byPage = book.pages.map(() => ({ here: [] }));

@@ -43,8 +43,8 @@ async function findSizers(table, depth) {
 
 // A row whose marks show each column's width. Places come in whole pixels, and a 64th can move a word to the next
 // line, so some of the marks magnify the fraction.
-function ruler(columns) {
-  const row = own("ruler", "display:table-row");
+function ruler(row, columns) {
+  force(row, { all: "unset", display: "table-row" });
   for (let column = 0; column < columns; column++) {
     const cell = row.appendChild(own("cell", "display:table-cell;overflow:clip"));
     for (const offset of ["50%", "mod(100%, 4px) * 2", "mod(100%, 0.5px) * 16", "mod(100%, 0.125px) * 64"]) {

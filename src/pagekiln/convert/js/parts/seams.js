@@ -120,7 +120,16 @@ function barredStretches() {
   return stretches;
 }
 
-const isFree = (index) => cuts.barred.every(([from, to]) => index <= from || index > to);
+// What is put in at a seam would shift the siblings that selectors count from the nearest end.
+function isClearOfEnds(element) {
+  const { exact, back } = rhythm();
+  const { position, children } = cuts.opened.get(cuts.parentOf.get(element));
+  const at = position.get(element);
+  return (!at || element.localName !== "tr" || !(exact + back) || at > exact + back + 1) && (!at || children.length - at > exact);
+}
+
+const isFree = (index) => cuts.barred.every(([from, to]) => index <= from || index > to) && isClearOfEnds(isRow(index) ? cuts.units[index] : cuts.forced.get(index));
+const isRow = (index) => cuts.units[index].localName === "tr" && !cuts.forced.has(index);
 const tableOf = (row) => cuts.parentOf.get(cuts.parentOf.get(row));
 const isRowSeam = (index) => cuts.units[index]?.localName === "tr" && cuts.units[index - 1]?.localName === "tr" && tableOf(cuts.units[index]) === tableOf(cuts.units[index - 1]) && isFree(index);
 

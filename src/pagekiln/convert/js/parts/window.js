@@ -73,20 +73,30 @@ page.showPart = (start, stop, weight, padding) => {
     for (let index = from; index < end; index++) part.rows.push([index, mark(cuts.units[index]), isRowSeam(index) && tableOf(cuts.units[index]) === tableOf(after)]);
   } else if (after) {
     const ending = insert(own("end", "display:block;position:relative;height:1px;break-before:page"), (node) => after.before(node));
+    for (const standIn of Array.from({ length: rhythm().period - 1 }, () => own("gap", "display:none"))) insert(standIn, (node) => after.before(node));
     const dot = (css) => mark(ending.appendChild(own("mark", `width:1px;height:1px;${css}`)));
     // Each pair is apart if a float reaches over the break.
     part.pairs = ["left", "right"].map((side) => [dot(`float:${side}`), dot(`position:absolute;top:0;${side}:0`)]);
     part.after = mark(ending);
   }
   for (const table of tables) {
-    const put = end < stop && tableOf(after) === table ? (node) => after.after(node) : (node) => cuts.units[start - 1].before(node);
-    // With these, the ruler leaves the :nth-child() of the other rows as it was.
-    for (let count = 1; count < rhythm().period; count++) insert(standIns(1)[0], put);
-    part.rulers[cuts.opened.get(table).from] = [...insert(ruler(cuts.tables.get(table).columns), put).querySelectorAll("pagekiln-mark")].map(mark);
+    const isAtEnd = end < stop && tableOf(after) === table;
+    let beside = isAtEnd ? after : cuts.units[start - 1];
+    for (let step = 0; !isAtEnd && step < rhythm().back; step++) beside = beside.previousElementSibling ?? beside;
+    const put = (node) => (isAtEnd ? beside.after(node) : beside.before(node));
+    // With these, and as a copy of its neighbour, the ruler leaves selectors to match the other rows as they did.
+    for (let count = 1; count < rhythm().period; count++) insert(force(likeRow(beside), { display: "none" }), put);
+    part.rulers[cuts.opened.get(table).from] = [...insert(ruler(likeRow(beside), cuts.tables.get(table).columns), put).querySelectorAll("pagekiln-mark")].map(mark);
   }
   setPagedCss(WINDOW_CSS + countersCss([...pathTo(first), ...extras, ...[...cuts.kept].filter((element) => element.isConnected)]));
   return part;
 };
+
+function likeRow(row) {
+  const copy = row.cloneNode(false);
+  for (const name of ["id", "style", "data-pagekiln-away", "data-pagekiln-seam", "data-pagekiln-count"]) copy.removeAttribute(name);
+  return copy;
+}
 
 // Hides all before `first`, and all from `after` on, except `extras`.
 function narrow(first, after, extras) {
@@ -102,6 +112,7 @@ function narrow(first, after, extras) {
     let present = children;
     if (cuts.canRemoveRows && parent.matches("table, thead, tbody, tfoot")) {
       const needed = [...wanted, ...cuts.kept].filter((child) => position.has(child)).map((child) => position.get(child));
+      for (let index = Math.max(low - rhythm().back - 2, 0); rhythm().back && index < low && low < Infinity; index++) needed.push(index);
       const inside = children.slice(low, high).map((_, offset) => low + offset);
       present = withStandIns(parent, children, [...new Set([...inside, ...needed])].sort((a, b) => a - b));
       rowSets.add(parent);

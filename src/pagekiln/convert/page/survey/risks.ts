@@ -15,6 +15,7 @@ export interface Risks {
   inline: string[];
   /** These show `counter(page)`. */
   numbered: string[];
+  breaking: string[];
 }
 
 type Effect = keyof Risks | "sized";
@@ -30,12 +31,16 @@ const PSEUDO_ELEMENT = /(?:::[\w-]+(?:\([^()]*\))?|:(?:before|after|first-line|f
 /** Past these, taking the look costs less than finding out whether it is needed. */
 const MOST_RULES_FOR_ONE_DOCUMENT = 300;
 const MOST_MATCHES = 1_000_000;
+/** So few are printed quickly, however many pages they make. */
+const FEW_ELEMENTS = 1000;
+const LINES_A_PARAGRAPH = 3;
 
 function effectsOf(style: CSSStyleDeclaration): Set<Effect> {
   const effects = new Set<Effect>();
   for (const name of style) {
     const value = style.getPropertyValue(name);
     if (name === "content" && /counter\(pages?[,)]/.test(value)) effects.add("numbered");
+    if (/^break-(before|after)$/.test(name) && !/auto|avoid/.test(value)) effects.add("breaking");
     if (/^background-(color|image)$/.test(name)) effects.add("painting");
     if (name === "display" && value.includes("flex")) effects.add("flexible");
     if (name === "display" && value.startsWith("inline-")) effects.add("inline");
@@ -54,7 +59,7 @@ function selectorOf(rule: CSSRule): string {
   return selector.replace(PSEUDO_ELEMENT, (_, at: number) => (/[^\s,>+~]/.test(selector[at - 1] ?? " ") ? "" : "*"));
 }
 
-export const noRisks = (): Risks => ({ risky: [], painting: [], flexible: [], inline: [], numbered: [] });
+export const noRisks = (): Risks => ({ risky: [], painting: [], flexible: [], inline: [], numbered: [], breaking: [] });
 
 /** Adds a rule to the risks of its sheet. Those of a sheet that `lasts` serve many documents. */
 export function noteRule(rule: CSSStyleRule | CSSNestedDeclarations, risks: Risks, lasts: boolean): void {
@@ -66,7 +71,7 @@ export function noteRule(rule: CSSStyleRule | CSSNestedDeclarations, risks: Risk
   for (const effect of effectsOf(rule.style)) {
     const selector = selectorOf(rule);
     if (effect === "sized" && !isNested) risks.risky.push(`:is(${selector}):not(${GROWING})`);
-    else risks[effect === "sized" || (isNested && effect !== "numbered") ? "risky" : effect].push(selector);
+    else risks[effect === "sized" || (isNested && !/numbered|breaking/.test(effect)) ? "risky" : effect].push(selector);
   }
   if (!lasts && risks.risky.length > MOST_RULES_FOR_ONE_DOCUMENT) risks.risky.push(ANY);
 }
@@ -92,7 +97,15 @@ function hasUnseenStyles(): boolean {
 
 const matches = (selectors: string[]): boolean => selectors.length > 0 && !!document.querySelector(`:is(${selectors})`);
 
-export function weighRisks(sheets: Risks[], isStatic: boolean): { mayLose: boolean; countsPages: boolean } {
+/** `readiness.py` explains these. */
+interface Weighed {
+  mayLose: boolean;
+  countsPages: boolean;
+  breaks: number;
+  lines: number;
+}
+
+export function weighRisks(sheets: Risks[], isStatic: boolean): Weighed {
   const all = noRisks();
   for (const effect of Object.keys(all) as (keyof Risks)[]) all[effect] = sheets.flatMap((sheet) => sheet[effect]);
   const countsPages = matches(all.numbered);
@@ -108,5 +121,12 @@ export function weighRisks(sheets: Risks[], isStatic: boolean): { mayLose: boole
     hasRiskyStyleAttribute(all) ||
     mayCover() ||
     (!isStatic && hasUnseenStyles());
-  return { mayLose, countsPages };
+  const count = (selectors: string[]): number =>
+    document.all.length > FEW_ELEMENTS ? document.querySelectorAll(`:is(${selectors})`).length : 0;
+  return {
+    mayLose,
+    countsPages,
+    breaks: count(["[style*=break-]", ...all.breaking]),
+    lines: count(["tr, br, li"]) + LINES_A_PARAGRAPH * count(["p"]),
+  };
 }

@@ -21,14 +21,14 @@ export interface Cover {
 const OPAQUE = 0.9;
 const COLOUR = /(?:rgba?|color|(?:ok)?l(?:ab|ch))\([^()]*\)/g;
 
-function backgroundAlpha(style: CSSStyleDeclaration, printsBackgrounds: boolean): number {
+/** With backgrounds turned off, Chromium paints them white, which covers just as well. */
+function backgroundAlpha(style: CSSStyleDeclaration): number {
   const image = style.backgroundImage;
   let alpha = alphaOf(style.backgroundColor);
   if (image.includes("gradient(") && !image.includes("url(") && style.backgroundSize === "auto") {
     alpha = Math.max(alpha, Math.min(...(image.match(COLOUR) ?? []).map(alphaOf)));
   }
-  if (!alpha || style.backgroundClip !== "border-box") return 0;
-  return printsBackgrounds || style.printColorAdjust === "exact" ? alpha : 0;
+  return alpha && style.backgroundClip === "border-box" ? alpha : 0;
 }
 
 /** Whether an effect may let what lies under a box show through. */
@@ -69,10 +69,10 @@ function alphaSampler(picture: HTMLImageElement | HTMLCanvasElement): (across: n
   }
 }
 
-function coverOf(box: Box, printsBackgrounds: boolean): Cover | null {
+function coverOf(box: Box): Cover | null {
   const { element, style } = box;
   const isBitmap = element instanceof HTMLImageElement || element instanceof HTMLCanvasElement;
-  const ground = backgroundAlpha(style, printsBackgrounds);
+  const ground = backgroundAlpha(style);
   // The background of a line's words may touch the next line, as a tight line height does.
   if (!isBitmap && (ground < OPAQUE || box.display === "inline")) return null;
   const hides = (x: number, y: number): boolean => {
@@ -86,10 +86,10 @@ function coverOf(box: Box, printsBackgrounds: boolean): Cover | null {
 }
 
 /** Chromium gives no rectangle for a pseudo-element, but that of a plainly placed one follows from its style. */
-function pseudoCoverOf(box: Box, pseudo: "::before" | "::after", printsBackgrounds: boolean): Cover | null {
+function pseudoCoverOf(box: Box, pseudo: "::before" | "::after"): Cover | null {
   const style = getComputedStyle(box.element, pseudo);
   if (style.content === "none" || style.position !== "absolute" || style.display === "none") return null;
-  const alpha = backgroundAlpha(style, printsBackgrounds) * Number(style.opacity) * box.alpha;
+  const alpha = backgroundAlpha(style) * Number(style.opacity) * box.alpha;
   const isPlain = [style.transform, style.translate, style.rotate, style.scale].every((each) => each === "none");
   if (alpha < OPAQUE || !isPlain || box.isTurned || style.visibility !== "visible" || isSeeThrough(style)) return null;
   const { padded, scale } = box;
@@ -101,13 +101,13 @@ function pseudoCoverOf(box: Box, pseudo: "::before" | "::after", printsBackgroun
   return { box, rect: clipped(rect, clipsWithin(box)), isPseudo: true, key, hides: () => true };
 }
 
-export function findCovers(layout: Layout, printsBackgrounds: boolean): Cover[] {
+export function findCovers(layout: Layout): Cover[] {
   const covers: (Cover | null)[] = [];
   for (const box of layout.boxes) {
     // These two give their backgrounds to the paper.
-    if (box.parent && box.element !== document.body) covers.push(coverOf(box, printsBackgrounds));
+    if (box.parent && box.element !== document.body) covers.push(coverOf(box));
     if (box.position === "static" || box.display === "inline") continue;
-    covers.push(pseudoCoverOf(box, "::before", printsBackgrounds), pseudoCoverOf(box, "::after", printsBackgrounds));
+    covers.push(pseudoCoverOf(box, "::before"), pseudoCoverOf(box, "::after"));
   }
   return covers.filter((cover): cover is Cover => cover !== null && !isEmpty(cover.rect));
 }

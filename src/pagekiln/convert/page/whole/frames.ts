@@ -6,7 +6,7 @@ import { isDrawn } from "./intent.ts";
 import { type Layout, readLayout } from "./layout.ts";
 import { openOut } from "./opening.ts";
 import { isHidden } from "./reach.ts";
-import { force } from "./restyle.ts";
+import { type Declarations, force } from "./restyle.ts";
 
 export type Size = [width: number, height: number];
 
@@ -41,17 +41,22 @@ export function growFrame(owner: Element, [across, down]: Size): void {
   const now = readLayout();
   const box = now.boxes.find(({ element }) => element === owner);
   if (!box?.parent) return;
-  const [width, height] = [pixels(box.style.width), pixels(box.style.height)];
-  const zoom = String((Number(box.style.zoom) * width) / (width + across));
-  const size = {
-    width: width + across,
-    height: height + down,
-    "max-width": "none",
-    "max-height": "none",
-    flex: "none",
+  const { style } = box;
+  const [width, height] = [pixels(style.width), pixels(style.height)];
+  // In print, `zoom` does not reach the document inside a frame.
+  const before = Number(style.scale) || 1;
+  const scale = (before * width) / (width + across);
+  const unused = (side: number, share: number): number => side * (1 - share);
+  const end = pixels(style.marginInlineEnd) + unused(width, before) - unused(width + across, scale);
+  const below = pixels(style.marginBottom) + unused(height, before) - unused(height + down, scale);
+  const shrunk: Declarations = {
+    scale: String(scale),
+    "transform-origin": style.direction === "rtl" ? "100% 0" : "0 0",
+    "margin-inline-end": end,
+    "margin-bottom": below,
   };
   // A frame that fills a box of a set shape is out of the flow, and that box has to give way.
-  if (box.isOutOfFlow) openOut([box], now);
-  else openOut([box.parent], now);
-  force(box.element, { ...size, zoom });
+  openOut([box.isOutOfFlow ? box : box.parent], now);
+  const size = { width: width + across, height: height + down, "max-width": "none", "max-height": "none" };
+  force(box.element, { ...size, flex: "none", ...(scale < 1 ? shrunk : {}) });
 }

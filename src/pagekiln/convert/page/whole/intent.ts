@@ -9,6 +9,9 @@ import { hasMeaning } from "./glyphs.ts";
 const ORNAMENT_SIZE = 48;
 const ORNAMENT_ALPHA = 0.5;
 
+/** The boxes that were opened out. Where those stand is no longer the author's doing. */
+export const placedAnew = new WeakSet<Element>();
+
 function alphaOfText({ style, alpha }: Box): number {
   // Such text shows a background or an outline in place of its colour.
   if (style.backgroundClip.includes("text") || pixels(style.webkitTextStrokeWidth)) return alpha;
@@ -40,6 +43,7 @@ export function isShut({ area, box, isShape }: Clip): boolean {
 /** Whether something other than the flow put a box where it is. */
 function isMoved(box: Box): boolean {
   const { style } = box;
+  if (placedAnew.has(box.element)) return false;
   if (box.isOutOfFlow || box.isTransformed) return true;
   if (box.position === "relative" && (pixels(style.left) || pixels(style.top))) return true;
   return [style.marginLeft, style.marginRight, style.marginTop].some((margin) => pixels(margin) <= -ORNAMENT_SIZE);

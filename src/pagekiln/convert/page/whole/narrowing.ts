@@ -13,6 +13,7 @@ const ZOOM_BEFORE_WRAPPING_ALL = 0.6;
 interface Tried {
   wrapped: "nothing" | "text" | "all";
   zoom: number;
+  isWidened?: boolean;
 }
 
 const tried = new WeakMap<Element, Tried>();
@@ -52,6 +53,9 @@ export function narrow(wide: Map<Box, Ink[]>): Map<Box, number> {
     const isInTable = (ink: Ink): boolean => ink.box.closest((each) => each.display.includes("table"), box) !== null;
     const loose = inks.filter((ink) => ink.text && !isInTable(ink));
     const step = zoomToFit(inks, box);
+    // A scroll box gives way to its neighbours in a flex or grid box, however little is left of it.
+    const isSqueezed = box.closest((each) => each.isItem) !== null && box.specified("width") === "auto";
+    const width = box.element.clientWidth;
     const zooms = box.children.map(({ element, style }) => [element, String(Number(style.zoom) * step)] as const);
     return () => {
       if (state.wrapped === "nothing" && loose.length) {
@@ -60,6 +64,9 @@ export function narrow(wide: Map<Box, Ink[]>): Map<Box, number> {
       } else if (state.wrapped !== "all" && state.zoom * step < ZOOM_BEFORE_WRAPPING_ALL) {
         state.wrapped = "all";
         wrap(inks, box, true);
+      } else if (state.zoom * step < LEAST_ZOOM && isSqueezed && !state.isWidened) {
+        state.isWidened = true;
+        force(box.element, { "min-width": (ZOOM_BEFORE_WRAPPING_ALL * width) / step });
       } else if (state.zoom * step < LEAST_ZOOM || !zooms.length) {
         hopeless.set(box, 1 / (state.zoom * step));
       } else {

@@ -1,7 +1,9 @@
 /** Lets boxes grow as high as their content, and leaves the rest of the layout as it was. */
 
 import type { Box } from "./box.ts";
+import { type Clip, clipsAround, clipsWithin } from "./clips.ts";
 import { heightOf, isEmpty, pixels } from "./geometry.ts";
+import { placedAnew } from "./intent.ts";
 import type { Layout } from "./layout.ts";
 import { type Declarations, force } from "./restyle.ts";
 
@@ -103,6 +105,11 @@ function makeRoomFor(placed: Box[]): void {
   for (const [container, height] of lowest) force(container.element, { "min-height": height });
 }
 
+function escapedBy(box: Box): Clip[] {
+  const around = clipsAround(box);
+  return clipsWithin(box.parent as Box).filter((clip) => !around.includes(clip));
+}
+
 /** Opens these boxes out, with all those around them that would otherwise hold them back. */
 export function openOut(opened: Iterable<Box>, layout: Layout): void {
   const chain = new Set<Box>();
@@ -114,7 +121,13 @@ export function openOut(opened: Iterable<Box>, layout: Layout): void {
   // All is read before anything is changed, so that the document is laid out a few times, and not once a box.
   const others = growing.flatMap((box) => box.children).filter((box) => !chain.has(box) && box.display !== "inline");
   const heights = others.map((box) => [heightOf(box.rect), box.style.height] as const);
-  for (const box of placed) void [box.rect, box.container?.rect, box.scale];
+  for (const box of growing) void box.rect;
+  const escaped = new Map(placed.map((box) => [box, escapedBy(box)]));
+  for (const box of placed) {
+    // These are remembered, and `putBack` needs them as they were.
+    void [box.rect, box.container?.rect, box.scale];
+    placedAnew.add(box.element);
+  }
   const changes = growing.map((box) => ({ ...released(box), ...(placed.includes(box) ? anchored(box) : {}) }));
 
   for (const [index, box] of growing.entries()) force(box.element, changes[index] as Declarations);
@@ -124,10 +137,28 @@ export function openOut(opened: Iterable<Box>, layout: Layout): void {
   );
   for (const [index, box] of others.entries()) {
     const height = heights[index]?.[1] ?? "auto";
-    if (shrunk[index]) force(box.element, { height, "min-height": height });
+    if (!shrunk[index]) continue;
+    const stretches = box.isItem && !isInColumn(box) && heightOf(box.rect) >= heightOf((box.parent as Box).padded) - 1;
+    const kept = stretches
+      ? { height: "auto", "align-self": "stretch" }
+      : { height, "align-self": box.style.alignSelf };
+    force(box.element, { ...kept, "min-height": height });
   }
   if (!placed.length) return;
-  bringIntoFlow(placed, layout);
+  // Once it is no longer fixed, a box is clipped by what it had escaped. So is any box that is in the flow.
+  for (const box of placed.filter(({ position }) => position === "fixed")) {
+    for (const clip of escaped.get(box) ?? []) force(clip.box.element, { overflow: "visible" });
+  }
+  bringIntoFlow(
+    placed.filter((box) => box.position === "fixed" || !escaped.get(box)?.length),
+    layout,
+  );
   putBack(placed);
   makeRoomFor(placed);
+}
+
+/** For an open box that still scrolls, because what it holds is placed, or spills out of a box of a set height. */
+export function growToScrollHeight(boxes: Box[]): void {
+  const heights = boxes.map(({ element, style }) => pixels(style.height) + element.scrollHeight - element.clientHeight);
+  for (const [index, { element }] of boxes.entries()) force(element, { "min-height": heights[index] as number });
 }

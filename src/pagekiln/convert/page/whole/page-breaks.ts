@@ -5,14 +5,15 @@ import type { Layout } from "./layout.ts";
 
 const FORCED = /^(page|left|right|recto|verso)$/;
 
-/** The places in the document at which a new page starts. */
-export function forcedBreaks({ boxes, inks }: Layout): number[] {
+/** The places in the document at which a new page starts. One may at each end of an element on a named page. */
+export function forcedBreaks({ boxes, inks }: Layout, withNamedPages = true): number[] {
   const places: number[] = [];
   for (const box of boxes) {
     if (box.display === "inline" || box.isOutOfFlow) continue;
     const { breakBefore, breakAfter, page } = box.style;
-    if (FORCED.test(breakBefore) || page !== "auto") places.push(box.order);
-    if (FORCED.test(breakAfter) || page !== "auto") places.push(box.end + 1);
+    const isNamed = withNamedPages && page !== "auto" && page !== box.parent?.style.page;
+    if (FORCED.test(breakBefore) || isNamed) places.push(box.order);
+    if (FORCED.test(breakAfter) || isNamed) places.push(box.end + 1);
   }
   const [first, last] = [inks[0]?.order ?? 0, inks.at(-1)?.order ?? 0];
   return places.filter((place) => first < place && place <= last);

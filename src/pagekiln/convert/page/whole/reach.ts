@@ -26,9 +26,8 @@ export interface Cut {
 }
 
 export interface Reach {
-  /** The boxes that a reader could scroll down in. */
-  tall: Set<Box>;
-  /** Those that a reader could scroll sideways in, with what lies out of sight. */
+  /** The boxes that a reader could scroll down in, and sideways, with what lies out of sight in each. */
+  tall: Map<Box, Ink[]>;
   wide: Map<Box, Ink[]>;
   /** What passes the far side of the paper, and is to be shrunk onto it. */
   beyond: Map<Ink, Rect>;
@@ -58,7 +57,7 @@ export function isHidden(layout: Layout, box: Box): boolean {
 }
 
 export function findReach(layout: Layout): Reach {
-  const reach: Reach = { tall: new Set(), wide: new Map(), beyond: new Map(), cuts: [], shown: new Map() };
+  const reach: Reach = { tall: new Map(), wide: new Map(), beyond: new Map(), cuts: [], shown: new Map() };
   const farSide = layout.isRightToLeft ? "left" : "right";
   const windowClips = [layout.root, ...layout.root.children].some(
     (box) => lendsOverflowToWindow(box) && /hidden|clip/.test(box.style.overflowX),
@@ -84,7 +83,7 @@ export function findReach(layout: Layout): Reach {
   function scrollTo(ink: Ink, box: Box, sides: Side[]): void {
     if (!isInSight(box)) return;
     if (sides.some(isSideways)) cached(reach.wide, box, () => []).push(ink);
-    if (!sides.every(isSideways)) reach.tall.add(box);
+    if (!sides.every(isSideways)) cached(reach.tall, box, () => []).push(ink);
   }
 
   function follow(ink: Ink): Rect | null {
@@ -140,4 +139,19 @@ export function findReach(layout: Layout): Reach {
 /** The rectangle of a line of text may stand out of its box without giving a reader anything to scroll to. */
 function isScrollable({ element }: Box, side: Side): boolean {
   return isSideways(side) ? element.scrollWidth > element.clientWidth : element.scrollHeight > element.clientHeight;
+}
+
+/** What is still out of sight in scroll boxes, as text that they cut off. */
+export function unscrolled({ tall, wide }: Reach): Cut[] {
+  const cutsIn = (boxes: Map<Box, Ink[]>, side: Side): Cut[] =>
+    [...boxes].flatMap(([cutter, inks]) => {
+      const area = cutter.padded;
+      const isOutside = (rect: Rect): boolean => !isWithin(rect, area);
+      for (const ink of inks.filter(isToBeRead)) {
+        const lost = firstLostGlyph(ink, isOutside, isOutside);
+        if (lost) return [{ ink, offset: lost.offset, side, cutter }];
+      }
+      return [];
+    });
+  return [...cutsIn(tall, "bottom"), ...cutsIn(wide, "right")];
 }

@@ -5,13 +5,15 @@ import { openControls } from "./controls.ts";
 import { isSideways } from "./geometry.ts";
 import { type Layout, readLayout } from "./layout.ts";
 import { narrow } from "./narrowing.ts";
-import { openOut } from "./opening.ts";
+import { growToScrollHeight, openOut } from "./opening.ts";
 import { findReach, type Reach } from "./reach.ts";
 import { type Shares, shiftOntoPaper, unclipBody, widenAsOnPaper } from "./width.ts";
 import { fitOnOnePage, longerThanPage, showAllAtOnce, tooLow } from "./window.ts";
 
 /** Each round opens one more level of boxes inside each other, or shrinks a box a little more. */
 const MOST_ROUNDS = 20;
+/** What is placed against the bottom of a box moves down each time that the box grows. */
+const MOST_TRIES = 3;
 
 /** The document as the last round left it. */
 export interface Outcome {
@@ -22,45 +24,44 @@ export interface Outcome {
   hopeless: Map<Box, number>;
   /** Whether the rounds stopped early, to have the window made higher for `noteHeldBoxes`. */
   needsHigherWindow: boolean;
-  /** If the document is laid out wider than the window, as it will be on paper, this ends that. */
-  endWidening: (() => void) | null;
+  /** Whether the document is laid out wider than the window, as it will be on paper. */
+  isWidened: boolean;
 }
 
 /** The rounds of one document, which remember what has been tried from one look to the next. */
 export class Rounds {
   /** For a box that was too low, whether its height follows the window's. */
   readonly #held = new Map<Element, boolean>();
-  readonly #opened = new Set<Element>();
+  readonly #opened = new Map<Element, number>();
   #asked = new Map<Element, number>();
   #isShifted = false;
+  #isWidened = false;
 
   run(shares: Shares, mayAsk: boolean): Outcome {
     const hopeless = new Map<Box, number>();
-    let endWidening: Outcome["endWidening"] | undefined;
     let changed = false;
     for (let round = 0; ; round++) {
       const layout = readLayout();
       const reach = findReach(layout);
       const low = tooLow(layout, reach.cuts);
       const unknown = mayAsk ? low.filter(({ element }) => !this.#held.has(element)) : [];
-      const outcome = { layout, reach, changed, hopeless, needsHigherWindow: false, endWidening: endWidening ?? null };
+      const outcome = { layout, reach, changed, hopeless, needsHigherWindow: false, isWidened: this.#isWidened };
       if (round === MOST_ROUNDS) return outcome;
       const hanging = reach.cuts.filter(({ ink, side, cutter }) => isSideways(side) && !cutter && !ink.box.repeated);
 
       if (showAllAtOnce(layout) || unclipBody(layout, reach.cuts)) {
         changed = true;
-      } else if (reach.beyond.size && !hanging.length && endWidening === undefined && window === top) {
-        endWidening = widenAsOnPaper(layout, reach, shares);
+      } else if (reach.beyond.size && !hanging.length && !this.#isWidened && window === top) {
+        widenAsOnPaper(layout, reach, shares);
+        this.#isWidened = true;
       } else if (unknown.length) {
-        endWidening?.();
         this.#asked = new Map(unknown.map(({ element }) => [element, element.getBoundingClientRect().height]));
-        return { ...outcome, needsHigherWindow: true, endWidening: null };
+        return { ...outcome, needsHigherWindow: true };
       } else if (this.#openScrollBoxes(layout, reach, low, hopeless) || openControls(layout)) {
         changed = true;
       } else if (hanging.length && !this.#isShifted) {
-        endWidening?.();
         shiftOntoPaper(hanging, layout);
-        [this.#isShifted, changed, endWidening] = [true, true, null];
+        this.#isShifted = this.#isWidened = changed = true;
       } else if (window !== top || !fitOnOnePage(layout)) {
         return outcome;
       }
@@ -79,11 +80,14 @@ export class Rounds {
     for (const [box, times] of narrow(wide)) hopeless.set(box, times);
     if (wide.size > hopeless.size) return true;
     const held = low.filter(({ element }) => this.#held.get(element));
-    const boxes = [...tall, ...held, ...longerThanPage(layout, cuts)].filter(
-      ({ element }) => !this.#opened.has(element),
+    const tries = ({ element }: Box): number => this.#opened.get(element) ?? 0;
+    const closed = [...new Set([...tall.keys(), ...held, ...longerThanPage(layout, cuts)])].filter(
+      (box) => !tries(box),
     );
-    for (const { element } of boxes) this.#opened.add(element);
-    if (boxes.length) openOut(boxes, layout);
-    return boxes.length > 0;
+    const spilling = closed.length ? [] : [...tall.keys()].filter((box) => tries(box) < MOST_TRIES);
+    for (const box of [...closed, ...spilling]) this.#opened.set(box.element, tries(box) + 1);
+    if (closed.length) openOut(closed, layout);
+    growToScrollHeight(spilling);
+    return closed.length + spilling.length > 0;
   }
 }

@@ -11,46 +11,51 @@ import { force } from "./restyle.ts";
 /** The width between the margins of each named page, as a share of the usual one. */
 export type Shares = Record<string, number>;
 
+const isUneven = (shares: Shares): boolean => Object.values(shares).some((share) => share !== 1);
+
 /** How far from the page's starting edge its content reaches, and what reaches furthest. */
 function furthestIn(layout: Layout, { shown, beyond }: Reach, shares: Shares): [number, Box | null] {
   const width = layout.window.right;
-  const isUneven = Object.values(shares).some((share) => share !== 1);
   const shareOf = (box: Box): number =>
     shares[box.closest(({ style }) => Object.hasOwn(shares, style.page))?.style.page ?? ""] ?? 1;
   const endOf = (rect: Rect): number => (layout.isRightToLeft ? width - rect.left : rect.right);
   let furthest: [number, Box | null] = [0, null];
   // On a narrower page, what fits the window may be too wide.
-  for (const [{ box }, rect] of isUneven ? shown : beyond) {
+  for (const [{ box }, rect] of isUneven(shares) ? shown : beyond) {
     if (box.repeated) continue;
     const table = box.closest((each) => each.display === "table");
     const frame = table && clipped(table.rect, clipsAround(table));
-    const end = Math.max(endOf(rect), frame ? endOf(frame) : 0) / (isUneven ? shareOf(box) : 1);
+    const end = Math.max(endOf(rect), frame ? endOf(frame) : 0) / (isUneven(shares) ? shareOf(box) : 1);
     if (end > furthest[0]) furthest = [end, table ?? box];
   }
   return furthest;
 }
 
-function holdRoot(): void {
+function holdRoot(wider = 0): void {
   const root = document.documentElement;
-  force(root, { width: getComputedStyle(root).width, "min-width": 0, "max-width": "none" });
+  force(root, { width: pixels(getComputedStyle(root).width) + wider, "min-width": 0, "max-width": "none" });
 }
 
 /**
- * Lays the document out as wide as it will be once it is shrunk, and gives a function that ends this. Content whose
- * width follows the page's would run off that page too. Then the root is held to its width for good, and it gives null.
+ * How wide the page will be once it is shrunk. Gives null if the content's width follows the page's, so that it would
+ * run off that page too.
  */
-export function widenAsOnPaper(layout: Layout, reach: Reach, shares: Shares): (() => void) | null {
-  const [furthest] = furthestIn(layout, reach, shares);
-  if (furthest <= innerWidth + 1) return () => {};
+function widthOnPaper(furthest: number, shares: Shares): number | null {
   // Chromium measures boxes, which reach a little further than their text.
   const { scrollWidth } = document.scrollingElement ?? document.documentElement;
   const width = Math.min(Math.max(scrollWidth, furthest), furthest + 50);
   const undo = force(document.documentElement, { "min-width": width * Math.min(...Object.values(shares)) });
   const wider = readLayout();
-  if (furthestIn(wider, findReach(wider), shares)[0] <= width + 1) return undo;
+  const [furthestThen] = furthestIn(wider, findReach(wider), shares);
   undo();
-  holdRoot();
-  return null;
+  return furthestThen <= width + 1 ? width : null;
+}
+
+/** Holds the document to the width that it will have on paper, so that the window shows the same layout. */
+export function widenAsOnPaper(layout: Layout, reach: Reach, shares: Shares): void {
+  const [furthest] = furthestIn(layout, reach, shares);
+  if (furthest <= innerWidth + 1 || isUneven(shares)) return;
+  holdRoot((widthOnPaper(furthest, shares) ?? innerWidth) - innerWidth);
 }
 
 /** How wide the content is, what is widest, and whether the root had to be held to its width to make that true. */
@@ -59,10 +64,10 @@ export function measureWidth(shares: Shares): [width: number, culprit: string, i
   if (layout.isVertical) return [layout.window.right + 2, "", false];
   const reach = findReach(layout);
   const [width, box] = furthestIn(layout, reach, shares);
-  const undo = widenAsOnPaper(layout, reach, shares);
-  undo?.();
+  const follows = width > innerWidth + 1 && widthOnPaper(width, shares) === null;
+  if (follows) holdRoot();
   const { localName, id, textContent } = (box ?? layout.root).element;
-  return [width, `<${localName}${id && ` id="${id}"`}>${textContent.trim().slice(0, 40)}`, undo === null];
+  return [width, `<${localName}${id && ` id="${id}"`}>${textContent.trim().slice(0, 40)}`, follows];
 }
 
 /** Moves the whole document over, until what hung off the paper's starting side is on it. Shrinking does the rest. */
