@@ -50,6 +50,9 @@ ARRIVALS = {
     "nested in a layer": f"<style>@layer x{{body{{& div{{{SCROLL}}}}}}}</style>",
     "scoped": f"<style>@scope (body){{div{{{SCROLL}}}}}</style>",
     "by variables": "<style>:root{--o:auto;--h:99px}div{overflow:var(--o);block-size:var(--h)}</style>",
+    "by an odd selector": f"<style>[title='.a,(']:not(.b),#box:not(.c, .d),.e\\:f{{{SCROLL}}}</style>",
+    "by an escaped class": f"<style>.md\\:h-\\[9\\.5\\] div{{{SCROLL}}}</style><body class='a md:h-[9.5]'>",
+    "by a class that starts with a digit": f"<style>.\\32xl div{{{SCROLL}}}</style><body class='2xl'>",
     "important": "<style>div{max-height:99px!important;overflow:auto!important;transition:all 9s}</style>",
     "set by a script": f"<script>onload = () => box.style.cssText = '{SCROLL}'</script>",
     "adopted": f"<script>const s = new CSSStyleSheet(); s.replaceSync('div{{{SCROLL}}}'); document.adoptedStyleSheets.push(s)</script>",
@@ -97,6 +100,21 @@ def test_frames_of_any_origin(printed, missing, site):
 def test_a_frame_of_several_pages(printed, missing, wide):
     pdf = printed("<iframe width=600 src=f.html></iframe><p>w3000", {"f.html": (wide + LONG).encode()})
     assert missing(pdf, f"{wide}{LONG}w3000") == []
+
+
+@pytest.mark.parametrize(("margin", "query"), [("0", "max-width:700px"), ("30mm", "min-width:640px")])
+def test_the_rules_that_the_paper_picks_count_whatever_its_margins(either, missing, margin, query):
+    pdf = either(
+        f"<style>@media ({query}){{div{{{SCROLL};color:#001}}}}</style><div>{FORTY}</div>", margin=margin
+    )
+    assert missing(pdf, FORTY) == []
+
+
+@pytest.mark.parametrize("margin", range(12, 17))
+def test_no_paper_is_as_high_as_the_window_that_hides_its_document(printed, margin):
+    for tenths in range(0, 10, 2):
+        assert printed(f"<div style='{SCROLL}'>a</div>", margin=f"{margin}.{tenths}mm").text == "a"
+        assert printed("b", paper=f"210mm {295 + tenths / 4}mm").text == "b"
 
 
 def test_the_rest_of_the_layout_stays(either):

@@ -5,6 +5,7 @@ queries, and to know the exact sizes that Chromium rounds.
 """
 
 import contextlib
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -54,6 +55,12 @@ class PageBox:
     def viewport(self) -> tuple[int, int]:
         width, height = (max(round(side / 0.75 / self.scale), 16) for side in self.area)
         return width, height
+
+    @property
+    def queried(self) -> Size:
+        """The page as media queries see it, in pixels. They go by the default margin, whatever is set."""
+        paper = (math.ceil(side) - 2 * int(self.default_margin) for side in self.size)
+        return Size(*(side / 0.75 / self.scale for side in paper))
 
 
 def page_box(options: Options, page_rules: Sequence[PageRule]) -> PageBox:

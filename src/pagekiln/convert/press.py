@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import dataclasses
 import itertools
+import math
 import unicodedata
 from collections.abc import AsyncIterator, Callable, Sequence
 from typing import Any
@@ -20,9 +21,12 @@ from pagekiln.convert.traffic import Event
 from pagekiln.errors import PagekilnError
 
 # Chromium lays a document out for the screen before and after it does so for the pages. A viewport that
-# is lower than any paper, and a rule that hides the document at just that height, leave only the pages.
+# is lower than the paper, and a rule that hides the document at just that height, leave only the pages.
 _NO_HEIGHT = 1
-_HIDE_ON_SCREEN = "@media (height:1px){:root{display:none!important}}"
+_HIDE_ON_SCREEN = "@media (height:%dpx){:root:not([data-pagekiln-look]){display:none!important}}"
+# Resizing costs as much as a layout. So a document that is looked at is hidden in a window that is only just
+# too low, which the next one can use too. The paper's height is known to within the second number of pixels.
+_LOWER_BY, _UNCERTAIN_BY = 4, 3
 # Fonts and CSS images are asked for by layout, and each may change it. Real pages need two prints at most.
 _MOST_PRINTS = 6
 # Smaller than a third, 10 pt text is no longer legible.
@@ -44,6 +48,7 @@ class Press:
         self.named_widths = named_widths
         """Rules that give what is on a named page that page's width in the window too."""
         self.serial = next(_SERIALS)
+        self._page_width_css = ""
         self._rtl = False
         self._may_load = not tab.shared or any(map(may_load_files, vars(document.html).values()))
 
@@ -51,7 +56,7 @@ class Press:
         tab, document = self.tab, self.document
         if not tab.shared:
             await tab.resize(*self.box.viewport)
-        elif tab.height != _NO_HEIGHT:
+        elif not tab.hides:
             await self.show_width()
         await tab.begin(document, self._css())
         if tab.shared:
@@ -67,7 +72,27 @@ class Press:
     async def show_width(self) -> None:
         """Lets media queries in a shared tab see the page's width, while the document stays hidden."""
         if self.tab.shared:
-            await self.tab.resize(self.box.viewport[0], _NO_HEIGHT)
+            await self.tab.resize(self.box.viewport[0], _NO_HEIGHT, hides=True)
+            if self.tab.traffic.document:
+                await self.tab.prepare(self._css())
+
+    async def show_for_look(self, breakpoints: Sequence[float]) -> None:
+        """Gives the window the page's size, for `page/whole.ts`, which shows the document while it looks."""
+        width, height = self.box.viewport
+        low, high = sorted((width, queried := round(self.box.queried.width)))
+        if high - low > 2 and any(low <= each <= high for each in breakpoints):
+            # The window must pick the rules that the paper will, and the root then has the page's width.
+            rules = f"--pagekiln-page-width:{width};width:{width}px;max-width:{width}px"
+            self._page_width_css, width = f"@layer{{:root{{{rules}}}}}", queried
+        if self.tab.shared:
+            await self.tab.resize(width, max(height - math.ceil(_LOWER_BY / self.box.scale), 2), hides=True)
+        else:
+            await self.tab.resize(width, height)
+        if self.tab.shared or self._page_width_css:
+            await self.tab.prepare(self._css())
+        # The look asks for every file that a print with the same media queries would.
+        if self.tab.shared and not self.page_rules and self.document.options.margin is None:
+            self._may_load = bool(self.document.html.header or self.document.html.footer)
 
     @contextlib.asynccontextmanager
     async def in_window(self) -> AsyncIterator[None]:
@@ -90,8 +115,8 @@ class Press:
     async def print_body(self, draft: bool = False) -> Inspected:
         """A draft has every page and no tags, and serves to learn where things land."""
         options = self.document.options
-        if self.named_widths:
-            self.named_widths = ""
+        if self.named_widths or self._page_width_css:
+            self.named_widths = self._page_width_css = ""
             await self.tab.prepare(self._css())
         choice = self._choice(None if draft else options.page_ranges, options.is_tagged and not draft)
         printed = await self._print(choice, options.scale)
@@ -116,7 +141,10 @@ class Press:
         locale = self.document.options.locale
         # Han characters have other shapes in each of these languages.
         language = f":root:not([lang]){{-webkit-locale:'{locale}'}}" if locale[:3] in _HAN_LANGUAGES else ""
-        return self.box.css + self.named_widths + language + (_HIDE_ON_SCREEN if self.tab.shared else "")
+        hiding = (
+            _HIDE_ON_SCREEN % (self.tab.height if self.tab.hides else _NO_HEIGHT) if self.tab.shared else ""
+        )
+        return self.box.css + self._page_width_css + self.named_widths + language + hiding
 
     def _choice(self, page_ranges: str | None, tagged: bool) -> Event:
         # One page past the limit tells that it was passed, without drawing the rest.
@@ -127,7 +155,11 @@ class Press:
 
     async def _print(self, choice: Event, scale: float, queries_at: float | None = None) -> Inspected:
         tab, document, asked = self.tab, self.document, scale
+        # Were the paper as high as the window, the document would be hidden on it too.
+        if tab.hides and abs(tab.height - self.box.queried.height) * self.box.scale < _UNCERTAIN_BY:
+            await self.show_width()
         if self._rtl and scale != 1:
+            await self.show_width()
             # Chromium's own scaling pushes a right-to-left document off the paper, and the root's zoom
             # would scale the page's margins too.
             await tab.prepare(f"{self._css()}:root>*{{zoom:{scale}}}")
@@ -164,8 +196,8 @@ class Press:
         """
         tab, box, options = self.tab, self.box, self.document.options
         width, height = box.viewport
-        await tab.prepare(self._css())
         await tab.resize(width, height)
+        await tab.prepare(self._css())
         shares = page_widths(box, options, self.page_rules)
         await tab.install("whole.bundle.js")
         reach, culprit, is_held = await tab.call("measureWidth", shares)

@@ -39,6 +39,8 @@ class Survey(TypedDict):
     """Whether any text could be cut off or covered."""
     countsPages: bool
     """Whether an element shows `counter(page)`."""
+    breakpoints: list[float]
+    """The widths that its media queries name, in pixels."""
     breaks: int
     lines: int
     """In a large document, the elements that may force a page break, and a guess at its lines."""

@@ -76,7 +76,9 @@ class Tab:
     def __init__(self, shared: bool) -> None:
         self.shared = shared
         self.crashed = False
-        self.height = 0
+        self.width = self.height = 0
+        self.hides = False
+        """Whether its window has a size at which the document is hidden; see `press.py`."""
         self.has_closed_roots = False
         """Whether the document has shadow roots that no script can look into."""
         self.frames: dict[int, str] = {}
@@ -252,8 +254,8 @@ class Tab:
             await self.call("prepare", *wanted, self.shared)
             self._prepared = wanted
 
-    async def resize(self, width: int, height: int) -> None:
-        self.height = height
+    async def resize(self, width: int, height: int, hides: bool = False) -> None:
+        self.width, self.height, self.hides = width, height, hides
         await self._emulate(
             "Emulation.setDeviceMetricsOverride", {"width": width, "height": height, **_SCREEN}
         )

@@ -17,7 +17,7 @@ function readStyles(texts, shared) {
   }
   if (summaries.size > 50) summaries.clear();
   const inline = [...document.querySelectorAll(PAGED_STYLE)].map((element) => element.getAttribute("style"));
-  const all = { pages: [], unread: [], animated: false, pagedCss: inline, paged: Boolean(document.querySelector(CARRYING_ROWS)) };
+  const all = { pages: [], unread: [], breakpoints: [], animated: false, pagedCss: inline, paged: Boolean(document.querySelector(CARRYING_ROWS)) };
   const risks = [];
   for (const sheet of [...document.styleSheets]) {
     if (sheet.disabled || !sheet.ownerNode || sheet.ownerNode.isOwn) continue;
@@ -26,7 +26,7 @@ function readStyles(texts, shared) {
     const lasting = shared && !sheet.ownerNode.dataset?.pagekilnPart;
     let summary = lasting && (summariesBySheet.get(sheet) ?? summaries.get(key()));
     if (!summary) {
-      summary = { pages: [], unread: [], animated: false, risks: page.noRisks(), lasting };
+      summary = { pages: [], unread: [], breakpoints: new Set(), animated: false, risks: page.noRisks(), lasting };
       if (!sheet.href && PAGED_CLUE.test(sheet.ownerNode.textContent)) summary.pagedCss = sheet.ownerNode.textContent;
       walk(sheet, summary, true, true);
       // An import may not have arrived yet, and its address depends on the template's folder.
@@ -35,6 +35,7 @@ function readStyles(texts, shared) {
     if (lasting && !summary.unread.length && !summary.imports) summariesBySheet.set(sheet, summary);
     all.pages.push(...summary.pages);
     risks.push(summary.risks);
+    all.breakpoints.push(...summary.breakpoints);
     all.unread.push(...summary.unread);
     all.animated ||= summary.animated;
     all.paged ||= Boolean(summary.paged);
@@ -64,6 +65,7 @@ const isLongBox = (box) => /\\a |.{100}/i.test(box.style.content.replace(/url\(.
 
 function walk(node, summary, printed, sure) {
   const media = node.media?.mediaText;
+  if (media?.includes("width")) for (const [, length, em] of media.matchAll(/([\d.]+)(?:px|(r?em))/g)) summary.breakpoints.add(length * (em ? 16 : 1));
   // What a query on size will say of the paper cannot be asked here.
   if (media?.includes("(") || node instanceof CSSSupportsRule) sure = false;
   else if (media) printed &&= matchMedia(media).matches;
@@ -94,7 +96,7 @@ function rulesOf(node, summary) {
     if (!foreignSheets.has(node.href)) summary.unread.push(node.href);
     // The copy lacks what that sheet imports.
     summary.animated = true;
-    summary.risks?.risky.push(":root");
+    summary.risks?.risky.add(":root");
     return foreignSheets.get(node.href)?.cssRules ?? [];
   }
 }

@@ -14,7 +14,7 @@ import { closedRoots, readLayout } from "./whole/layout.ts";
 import { fewestPages } from "./whole/length.ts";
 import { aboutLost, type Fault, faultsOf } from "./whole/naming.ts";
 import { setFixedBoxesApart, takeOverPageNumbers } from "./whole/page-numbers.ts";
-import { findLost, isExposed, loosen } from "./whole/proof.ts";
+import { findLost, isAdrift, loosen } from "./whole/proof.ts";
 import { unscrolled } from "./whole/reach.ts";
 import { type Outcome, Rounds } from "./whole/rounds.ts";
 import { measureWidth, type Shares, widthsOnNamedPages } from "./whole/width.ts";
@@ -100,8 +100,9 @@ function examine({ layout, reach, hopeless, isWidened }: Outcome, given: Given):
 
   for (const element of setFixedBoxesApart(layout, given.countsPages, given.margins)) memory.drawnApart.add(element);
   const bars = findBars(layout, reach.shown, covers, memory.drawnApart);
-  const exposed = layout.inks.some((ink) => ink.text && isExposed(ink.box));
-  guardAgainstPageBreaks(layout);
+  const isGuarded = guardAgainstPageBreaks(layout);
+  const exposed =
+    isGuarded || memory.rounds.hasOpened || reach.shown.keys().some((ink) => ink.text && isAdrift(ink.box));
   memory.probes = layProbes(bars, layout);
   memory.shown = exposed ? reach.shown : new Map();
   return { ...findings, bars, drawsApart: memory.drawnApart.size > 0, isExposed: exposed };
@@ -130,16 +131,28 @@ function removeProbes(): void {
   for (const probe of memory.probes.splice(0)) probe.remove();
 }
 
+/** A shared tab hides its document from the screen, unless the root has this attribute. */
+function inView<Given, Result>(work: (given: Given) => Result) {
+  return async (given: Given): Promise<Awaited<Result>> => {
+    document.documentElement.toggleAttribute("data-pagekiln-look", true);
+    try {
+      return await work(given);
+    } finally {
+      document.documentElement.removeAttribute("data-pagekiln-look");
+    }
+  };
+}
+
 Object.assign(page, {
   fewestPages,
-  makeWhole,
+  makeWhole: inView(makeWhole),
   noteHeldBoxes: () => memory.rounds.noteHeldBoxes(),
   noteClosedRoot: (root: ShadowRoot) => void closedRoots.set(root.host, root),
   showsFrame,
   stretchFrame,
   growFrame,
   measureWidth,
-  widthsOnNamedPages,
+  widthsOnNamedPages: inView(widthsOnNamedPages),
   takeOverPageNumbers: () => takeOverPageNumbers(memory.drawnApart),
   giveRoom: (top: number, bottom: number) => {
     giveRoom(top, bottom);

@@ -1,7 +1,7 @@
 """Reaches what a page's own scripts cannot: frames of any origin, and closed shadow roots."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,12 +29,19 @@ class Frame:
         assert self.parent
         await self.parent.call("growFrame", self.owner, [across, down])
 
-    async def stretch(self, pixels: int, viewport: tuple[int, int]) -> None:
-        """Makes its window higher, until this is called with 0. `viewport` is the main frame's."""
+    @contextlib.asynccontextmanager
+    async def higher_by(self, pixels: int) -> AsyncIterator[None]:
+        """Makes its window higher for a while."""
+        tab = self.tab
         if self.parent:
             await self.parent.call("stretchFrame", self.owner, pixels)
+            yield
+            await self.parent.call("stretchFrame", self.owner, 0)
         else:
-            await self.tab.resize(viewport[0], viewport[1] + pixels)
+            width, height, hides = tab.width, tab.height, tab.hides
+            await tab.resize(width, height + pixels)
+            yield
+            await tab.resize(width, height, hides)
 
 
 async def frames_in(parent: Frame) -> list[Frame]:

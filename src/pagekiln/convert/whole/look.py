@@ -52,7 +52,7 @@ async def make_whole(press: Press, found: Survey) -> Whole:
     await _refuse_if_too_long(press, found)
     if not needs_look(press, found):
         return Whole(Proof(press, []))
-    await tab.resize(*press.box.viewport)
+    await press.show_for_look(found["breakpoints"])
     await press.lay_out_named_pages()
     await hand_over_closed_roots(tab)
     main = Frame(tab)
@@ -68,7 +68,6 @@ async def make_whole(press: Press, found: Survey) -> Whole:
         document.check_pages(int(findings["fewestPages"]))
     # The layout may have asked for fonts and pictures.
     await survey(tab, document, found)
-    await press.show_width()
     proof = Proof(press, findings["bars"], findings["isExposed"], findings["isLong"])
     return Whole(proof, findings["drawsApart"] or found["countsPages"])
 
@@ -102,9 +101,8 @@ async def _look(press: Press, found: Survey, frame: Frame) -> tuple[bool, _Findi
         if report["findings"]:
             break
         # Only this tells `100vh` from a height that happens to be the page's, however the CSS arrives at it.
-        await frame.stretch(_HIGHER_BY, press.box.viewport)
-        await frame.call("noteHeldBoxes")
-        await frame.stretch(0, press.box.viewport)
+        async with frame.higher_by(_HIGHER_BY):
+            await frame.call("noteHeldBoxes")
     return changed, report["findings"]
 
 

@@ -2,7 +2,7 @@
 
 const HARMLESS_NAMES = new RegExp(
   `^(${[
-    "--.*|color|color-scheme|opacity|visibility|content|quotes|counter-.*|cursor|pointer-events|user-select",
+    "scroll.*|appearance|resize|isolation|z-index|color|color-scheme|opacity|visibility|content|quotes|counter-.*|cursor|pointer-events|user-select",
     "font-.*|line-height|letter-spacing|word-.*|white-space-collapse|text-(?!indent).*|overflow-wrap|hyphen.*|tab-size",
     "vertical-align|list-style-.*|background-.*|border-.*|outline-.*|box-shadow|box-sizing|padding-.*|(row|column)-gap",
     "(min-|max-)?(width|inline-size)|table-layout|caption-side|empty-cells|clear|break-.*|orphans|widows|object-.*",
@@ -10,9 +10,13 @@ const HARMLESS_NAMES = new RegExp(
   ].join("|")})$`,
 );
 
-/** Each of these is harmless with some values. One that holds a `var()` reads as empty, or shows it. */
+// A variable is judged where it is set. The parts of a shorthand that holds one read as empty.
+const NOT_NEGATIVE = /^(?!.*(?:(?:^|[ (])-[\d.]| - )).+$/s;
+
+/** Each of these is harmless with some values. */
 const HARMLESS_VALUES: [RegExp, RegExp][] = [
-  [/^(margin-.*|text-indent)$/, /^(auto|[\d.]+[a-z%]*)$/],
+  [/^(margin-.*|text-indent)$/, NOT_NEGATIVE],
+  [/^--/, /^(?!.*(?:^|[ (])-[\d.])/s],
   [/^min-(height|block-size)$/, /^(auto|[\d.]+(px|mm|cm|in|pt|r?em))$/],
   [/^display$/, /^(none|block|inline(-block|-flex)?|flex|flow-root|list-item|contents|table.*)$/],
   [/^(float|justify-content)$/, /^(none|left|normal|(flex-)?start|space-between)$/],

@@ -5,20 +5,21 @@
 
 import { cached } from "../cache.ts";
 import { isHarmless } from "./harmless.ts";
+import { classesInDocument, Selectors } from "./selectors.ts";
 
-/** Selectors, by what their rules do. */
-export interface Risks {
-  risky: string[];
-  /** These paint a background, and those lay their boxes out side by side. A box that does both can cover text. */
-  painting: string[];
-  flexible: string[];
-  inline: string[];
-  /** These show `counter(page)`. */
-  numbered: string[];
-  breaking: string[];
-}
+/**
+ * What a rule can do. A box that is `painting` a background can cover text if it is an item of a `flexible` box, or is
+ * `inline`. A `numbered` one shows `counter(page)`, and a `breaking` one forces a page break.
+ */
+const KINDS = ["risky", "painting", "flexible", "inline", "numbered", "breaking"] as const;
+type Kind = (typeof KINDS)[number];
+type Effect = Kind | "sized";
 
-type Effect = keyof Risks | "sized";
+/** The selectors of a stylesheet, by what their rules do. */
+export type Risks = Record<Kind, Selectors>;
+
+const byKind = <Value>(make: (kind: Kind) => Value): Record<Kind, Value> =>
+  Object.fromEntries(KINDS.map((kind) => [kind, make(kind)])) as Record<Kind, Value>;
 
 const ANY = ":root";
 /** What scrolls, is placed or runs the other way without any rule of the author's. */
@@ -28,9 +29,8 @@ const RISKY_ELEMENTS =
 /** A height holds nothing back in these. */
 const GROWING = "img, svg, canvas, hr, td, th, tr, :empty";
 const PSEUDO_ELEMENT = /(?:::[\w-]+(?:\([^()]*\))?|:(?:before|after|first-line|first-letter)\b)/gi;
-/** Past these, taking the look costs less than finding out whether it is needed. */
+/** Past this, taking the look costs less than finding out whether it is needed. */
 const MOST_RULES_FOR_ONE_DOCUMENT = 300;
-const MOST_MATCHES = 1_000_000;
 /** So few are printed quickly, however many pages they make. */
 const FEW_ELEMENTS = 1000;
 const LINES_A_PARAGRAPH = 3;
@@ -38,7 +38,7 @@ const LINES_A_PARAGRAPH = 3;
 function effectsOf(style: CSSStyleDeclaration): Set<Effect> {
   const effects = new Set<Effect>();
   for (const name of style) {
-    const value = style.getPropertyValue(name);
+    const value = style.getPropertyValue(name) || style.getPropertyValue(name.replace(/-[a-z]+$/, ""));
     if (name === "content" && /counter\(pages?[,)]/.test(value)) effects.add("numbered");
     if (/^break-(before|after)$/.test(name) && !/auto|avoid/.test(value)) effects.add("breaking");
     if (/^background-(color|image)$/.test(name)) effects.add("painting");
@@ -59,24 +59,30 @@ function selectorOf(rule: CSSRule): string {
   return selector.replace(PSEUDO_ELEMENT, (_, at: number) => (/[^\s,>+~]/.test(selector[at - 1] ?? " ") ? "" : "*"));
 }
 
-export const noRisks = (): Risks => ({ risky: [], painting: [], flexible: [], inline: [], numbered: [], breaking: [] });
+function isNested(rule: CSSRule): boolean {
+  const outer = rule.parentRule;
+  return outer !== null && (outer instanceof CSSStyleRule || outer instanceof CSSScopeRule || isNested(outer));
+}
+
+export const noRisks = (): Risks => byKind(() => new Selectors());
 
 /** Adds a rule to the risks of its sheet. Those of a sheet that `lasts` serve many documents. */
 export function noteRule(rule: CSSStyleRule | CSSNestedDeclarations, risks: Risks, lasts: boolean): void {
-  if (!lasts && risks.risky.length > MOST_RULES_FOR_ONE_DOCUMENT) {
-    if (rule.style.content.includes("counter(page")) risks.numbered.push(selectorOf(rule));
+  const isTooLong = (): boolean => !lasts && risks.risky.size > MOST_RULES_FOR_ONE_DOCUMENT;
+  if (isTooLong()) {
+    if (rule.style.content.includes("counter(page")) risks.numbered.add(selectorOf(rule));
     return;
   }
-  const isNested = rule.parentRule instanceof CSSStyleRule || !(rule instanceof CSSStyleRule);
+  const selector = selectorOf(rule);
+  const isExact = !isNested(rule) && selector === (rule as CSSStyleRule).selectorText;
   for (const effect of effectsOf(rule.style)) {
-    const selector = selectorOf(rule);
-    if (effect === "sized" && !isNested) risks.risky.push(`:is(${selector}):not(${GROWING})`);
-    else risks[effect === "sized" || (isNested && !/numbered|breaking/.test(effect)) ? "risky" : effect].push(selector);
+    if (effect === "sized") risks.risky.add(selector, isExact ? `:not(${GROWING})` : "");
+    else risks[isNested(rule) && !/numbered|breaking/.test(effect) ? "risky" : effect].add(selector);
   }
-  if (!lasts && risks.risky.length > MOST_RULES_FOR_ONE_DOCUMENT) risks.risky.push(ANY);
+  if (isTooLong()) risks.risky.add(ANY);
 }
 
-function hasRiskyStyleAttribute(all: Risks): boolean {
+function hasRiskyStyleAttribute(all: Record<Kind, string[]>): boolean {
   const seen = new Map<string, Set<Effect>>();
   for (const element of document.querySelectorAll<HTMLElement>("[style]")) {
     const effects = cached(seen, element.getAttribute("style") ?? "", () => effectsOf(element.style));
@@ -106,8 +112,8 @@ interface Weighed {
 }
 
 export function weighRisks(sheets: Risks[], isStatic: boolean): Weighed {
-  const all = noRisks();
-  for (const effect of Object.keys(all) as (keyof Risks)[]) all[effect] = sheets.flatMap((sheet) => sheet[effect]);
+  const classes = classesInDocument();
+  const all = byKind((kind) => sheets.flatMap((sheet) => sheet[kind].among(classes)));
   const countsPages = matches(all.numbered);
   const mayCover = (): boolean => {
     const painted = `:is(img, ${all.painting})`;
@@ -116,7 +122,6 @@ export function weighRisks(sheets: Risks[], isStatic: boolean): Weighed {
   };
   const mayLose =
     countsPages ||
-    (all.risky.length > MOST_RULES_FOR_ONE_DOCUMENT && all.risky.length * document.all.length > MOST_MATCHES) ||
     matches([RISKY_ELEMENTS, ...all.risky]) ||
     hasRiskyStyleAttribute(all) ||
     mayCover() ||

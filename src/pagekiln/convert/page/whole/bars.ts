@@ -22,6 +22,7 @@ import { inksIn, type Layout, readLayout } from "./layout.ts";
 import { nameOf } from "./naming.ts";
 import { openOut } from "./opening.ts";
 import { inkKey, isLater } from "./paint-order.ts";
+import { paperFor } from "./reach.ts";
 import { force } from "./restyle.ts";
 
 /** A part of a fixed box under which text cannot be read. `whole/proof.py` has the same type. */
@@ -79,7 +80,7 @@ export function findBars(
   const isNew = (rect: Rect): boolean =>
     !isEmpty(rect) && !parts.some((part) => part.isOpaque && isWithin(rect, part.rect));
   for (const cover of covers.filter(({ box }) => box.repeated && !box.isTurned)) {
-    const rect = intersection(cover.rect, layout.window);
+    const rect = intersection(cover.rect, paperFor(layout, cover.box));
     const isSolid = (): boolean => cover.hides((rect.left + rect.right) / 2, (rect.top + rect.bottom) / 2);
     if (Math.min(widthOf(rect), heightOf(rect)) > 8 && isNew(rect) && isSolid() && isOverFlow(cover)) {
       parts.push({ box: cover.box, rect, isOpaque: true });
@@ -116,9 +117,9 @@ export function layProbes(bars: PlacedBar[], { window }: Layout): Element[] {
     force(probe, {
       all: "initial",
       position: "fixed",
-      left: from(rect.left, window.right),
+      left: from(rect.left, innerWidth),
       top: from(rect.top, window.bottom),
-      right: from(window.right - rect.right, window.right),
+      right: from(innerWidth - rect.right, innerWidth),
       bottom: from(window.bottom - rect.bottom, window.bottom),
     });
     return document.documentElement.appendChild(probe);

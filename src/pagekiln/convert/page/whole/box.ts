@@ -43,7 +43,9 @@ export class Box {
     this.style = getComputedStyle(element);
     this.display = this.style.display;
     this.position = this.display === "contents" ? "static" : this.style.position;
-    this.contentVisibility = this.style.contentVisibility;
+    this.contentVisibility = /^(inline|contents|table-row.*)$/.test(this.display)
+      ? "visible"
+      : this.style.contentVisibility;
     this.order = this.end = order;
   }
 

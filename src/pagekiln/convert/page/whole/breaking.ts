@@ -26,7 +26,8 @@ function letOverflow({ element, display, isItem }: Box): void {
   });
 }
 
-export function guardAgainstPageBreaks(layout: Layout): void {
+/** Tells whether there is any such box that a page may break in. */
+export function guardAgainstPageBreaks(layout: Layout): boolean {
   const pageHeight = layout.window.bottom;
   let breaks: number[] | undefined;
   const growing: Box[] = [];
@@ -63,4 +64,5 @@ export function guardAgainstPageBreaks(layout: Layout): void {
     if (heightOf(box.rect) <= pageHeight / 2) force(box.element, { "break-inside": "avoid" });
     else if (!crops.has(box)) letOverflow(box);
   }
+  return growing.length + stiff.length > 0;
 }

@@ -22,10 +22,10 @@ export function lendsOverflowToWindow(box: Box): boolean {
 
 function overflowClip(box: Box): Clip | null {
   const { style } = box;
+  if (NEVER_CLIPS.test(box.display)) return null;
   const contained = /paint|strict|content/.test(style.contain);
-  if (style.overflow === "visible" && !contained) return null;
-  if (NEVER_CLIPS.test(box.display) || lendsOverflowToWindow(box)) return null;
   const { overflowX, overflowY } = style;
+  if ((overflowX === "visible" && overflowY === "visible" && !contained) || lendsOverflowToWindow(box)) return null;
   const margin = style.overflow === "clip" ? pixels(style.overflowClipMargin.split(" ").at(-1)) : 0;
   const area = inset(box.padded, -margin);
   if (overflowX === "visible" && !contained) Object.assign(area, { left: -Infinity, right: Infinity });

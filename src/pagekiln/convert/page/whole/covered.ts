@@ -1,6 +1,5 @@
 /** Finds text that lies under something opaque. */
 
-import { cached } from "../cache.ts";
 import type { Box, Ink } from "./box.ts";
 import type { Cover } from "./covers.ts";
 import { isSame, isWithin, overlaps, type Rect } from "./geometry.ts";
@@ -9,18 +8,12 @@ import { isToBeRead } from "./intent.ts";
 import { isPicture, type Layout } from "./layout.ts";
 import { pageBreaks } from "./page-breaks.ts";
 import { inkKey, isLater } from "./paint-order.ts";
+import { Strips } from "./strips.ts";
 
 export interface Covered {
   ink: Ink;
   offset: number;
   cover: Cover;
-}
-
-/** Covers are sorted into strips of this height, so that each text meets only those near it. */
-const STRIP = 64;
-
-function* stripsOf({ top, bottom }: Rect, end: number): Generator<number> {
-  for (let strip = Math.floor(Math.max(top, 0) / STRIP); strip * STRIP <= Math.min(bottom, end); strip++) yield strip;
 }
 
 /** Slides in a stack, the faces of a card, or a portrait over the initials that stand in for it. */
@@ -37,10 +30,7 @@ export function findCovered(
   covers: Cover[],
   isExempt: (ink: Ink, cover: Cover) => boolean,
 ): Covered[] {
-  const end = layout.root.inked.bottom;
-  const strips = new Map<number, Cover[]>();
-  for (const cover of covers)
-    for (const strip of stripsOf(cover.rect, end)) cached(strips, strip, () => []).push(cover);
+  const near = new Strips(covers, layout.root.inked.bottom);
   let breaksBefore: ((box: Box) => number) | undefined;
 
   function coverUp(ink: Ink, rect: Rect, cover: Cover): Covered | null {
@@ -69,9 +59,7 @@ export function findCovered(
   const found: Covered[] = [];
   for (const [ink, rect] of shown) {
     if (!ink.text) continue;
-    const near = new Set<Cover>();
-    for (const strip of stripsOf(rect, end)) for (const cover of strips.get(strip) ?? []) near.add(cover);
-    for (const cover of near) {
+    for (const cover of near.around(rect)) {
       const covered = coverUp(ink, rect, cover);
       if (!covered) continue;
       found.push(covered);

@@ -1,11 +1,12 @@
 /** The opaque things on the page: backgrounds and pictures that would hide any text under them. */
 
 import { cached } from "../cache.ts";
-import type { Box } from "./box.ts";
+import type { Box, Ink } from "./box.ts";
 import { clipped, clipsAround, clipsWithin } from "./clips.ts";
-import { alphaOf, heightOf, isEmpty, pixels, type Rect, widthOf } from "./geometry.ts";
+import { alphaOf, heightOf, isEmpty, overlaps, pixels, type Rect, widthOf } from "./geometry.ts";
 import type { Layout } from "./layout.ts";
 import { backgroundKey, type PaintKey, pseudoKey } from "./paint-order.ts";
+import { Strips } from "./strips.ts";
 
 export interface Cover {
   box: Box;
@@ -101,13 +102,29 @@ function pseudoCoverOf(box: Box, pseudo: "::before" | "::after"): Cover | null {
   return { box, rect: clipped(rect, clipsWithin(box)), isPseudo: true, key, hides: () => true };
 }
 
+/** Whether all in a box is laid out in the plain flow, and so none of it is painted over the rest. */
+const isFlat = (box: Box): boolean =>
+  box.children.every(
+    (each) => each.position === "static" && /^(table|inline$|block)/.test(each.display) && isFlat(each),
+  );
+
+/** Whether a table's cells can cover nothing. Most can not, and they are most of a document. */
+function standsAlone(table: Box, near: Strips<Ink>): boolean {
+  const isIntruder = (ink: Ink): boolean => !table.holds(ink) && overlaps(ink.rect, table.rect);
+  return !table.repeated && isFlat(table) && !near.around(table.rect).values().some(isIntruder);
+}
+
 export function findCovers(layout: Layout): Cover[] {
   const covers: (Cover | null)[] = [];
-  for (const box of layout.boxes) {
+  const near = new Strips(layout.inks, layout.root.inked.bottom);
+  const visit = (box: Box): void => {
     // These two give their backgrounds to the paper.
     if (box.parent && box.element !== document.body) covers.push(coverOf(box));
-    if (box.position === "static" || box.display === "inline") continue;
-    covers.push(pseudoCoverOf(box, "::before"), pseudoCoverOf(box, "::after"));
-  }
+    if (box.position !== "static" && box.display !== "inline") {
+      covers.push(pseudoCoverOf(box, "::before"), pseudoCoverOf(box, "::after"));
+    }
+    if (box.display !== "table" || !standsAlone(box, near)) box.children.forEach(visit);
+  };
+  visit(layout.root);
   return covers.filter((cover): cover is Cover => cover !== null && !isEmpty(cover.rect));
 }

@@ -25,18 +25,30 @@ export const closedRoots = new WeakMap<Element, ShadowRoot>();
 
 export const isPicture = (box: Box): boolean => PICTURES.has(box.element.localName);
 
+/** This is several times as fast as going through `childNodes`. */
+function childrenOf(parent: Node): Node[] {
+  const nodes: Node[] = [];
+  for (let node = parent.firstChild; node; node = node.nextSibling) nodes.push(node);
+  return nodes;
+}
+
 /** The nodes that are drawn inside an element. */
-function shownIn(element: Element): Iterable<Node> {
+function shownIn(element: Element): Node[] {
   const shadow = element.shadowRoot ?? closedRoots.get(element);
-  if (shadow) return shadow.childNodes;
+  if (shadow) return childrenOf(shadow);
   if (element instanceof HTMLSlotElement && element.assignedNodes().length) return element.assignedNodes();
   if (
     element instanceof HTMLDetailsElement &&
     getComputedStyle(element, "::details-content").contentVisibility === "hidden"
   ) {
-    return element.querySelectorAll(":scope > summary:first-of-type");
+    return [...element.querySelectorAll(":scope > summary:first-of-type")];
   }
-  return element.childNodes;
+  return childrenOf(element);
+}
+
+/** The width between the margins. `press.py` says so where the window has to have another. */
+export function pageWidth(): number {
+  return Number(getComputedStyle(document.documentElement).getPropertyValue("--pagekiln-page-width")) || innerWidth;
 }
 
 export function readLayout(): Layout {
@@ -79,7 +91,7 @@ export function readLayout(): Layout {
     root,
     boxes,
     inks,
-    window: { left: 0, top: 0, right: innerWidth, bottom: innerHeight },
+    window: { left: 0, top: 0, right: pageWidth(), bottom: innerHeight },
     isRightToLeft: direction === "rtl",
     isVertical: writingMode !== "horizontal-tb",
   };

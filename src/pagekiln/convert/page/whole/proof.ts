@@ -26,13 +26,12 @@ export interface Lost {
   words: string;
 }
 
-const exposed = new WeakMap<Box, boolean>();
+const adrift = new WeakMap<Box, boolean>();
 
-/** Whether a page break could cost a box its content. */
-export function isExposed(box: Box): boolean {
-  return cached(exposed, box, ({ parent }) => {
-    if (!parent || box.isRepeated) return false;
-    return isExposed(parent) || box.isOutOfFlow || clipsWithin(box).length > 0 || box.style.float !== "none";
+/** Whether a box is in a float or a placed box, which are broken into pages apart from the flow. */
+export function isAdrift(box: Box): boolean {
+  return cached(adrift, box, ({ parent }) => {
+    return parent !== null && !box.repeated && (isAdrift(parent) || box.isOutOfFlow || box.style.float !== "none");
   });
 }
 
@@ -99,7 +98,7 @@ export function findLost(shown: Map<Ink, Rect>, printed: string): Lost[] {
 
   return doubtful.flatMap((index) => {
     const [ink, own] = [whole[index] as Ink, words[index] as string[]];
-    if (!isExposed(ink.box)) return [];
+    if (!isAdrift(ink.box) && !clipsWithin(ink.box).length) return [];
     const length = Math.min(RUN, own.length);
     const runAt = (start: number): string[] => own.slice(start, start + length);
     const isLost = (run: string[]): boolean =>

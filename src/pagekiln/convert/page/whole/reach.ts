@@ -38,7 +38,7 @@ export interface Reach {
 
 /** The paper goes on downwards, except for a fixed box. What passes its far side is shrunk to fit. */
 export function paperFor(layout: Layout, box: Box): Rect {
-  if (box.repeated) return layout.window;
+  if (box.repeated) return { ...layout.window, right: innerWidth };
   return layout.isVertical ? EVERYWHERE : { ...layout.window, bottom: Infinity };
 }
 

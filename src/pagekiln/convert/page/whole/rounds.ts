@@ -68,6 +68,10 @@ export class Rounds {
     }
   }
 
+  get hasOpened(): boolean {
+    return this.#opened.size > 0;
+  }
+
   noteHeldBoxes(): void {
     for (const [element, height] of this.#asked) {
       this.#held.set(element, Math.abs(element.getBoundingClientRect().height - height) > 1);

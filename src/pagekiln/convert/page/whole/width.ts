@@ -4,7 +4,7 @@ import { cached } from "../cache.ts";
 import type { Box } from "./box.ts";
 import { clipped, clipsAround } from "./clips.ts";
 import { isSideways, pixels, type Rect } from "./geometry.ts";
-import { type Layout, readLayout } from "./layout.ts";
+import { type Layout, pageWidth, readLayout } from "./layout.ts";
 import { type Cut, findReach, type Reach } from "./reach.ts";
 import { force } from "./restyle.ts";
 
@@ -54,8 +54,8 @@ function widthOnPaper(furthest: number, shares: Shares): number | null {
 /** Holds the document to the width that it will have on paper, so that the window shows the same layout. */
 export function widenAsOnPaper(layout: Layout, reach: Reach, shares: Shares): void {
   const [furthest] = furthestIn(layout, reach, shares);
-  if (furthest <= innerWidth + 1 || isUneven(shares)) return;
-  holdRoot((widthOnPaper(furthest, shares) ?? innerWidth) - innerWidth);
+  if (furthest <= pageWidth() + 1 || isUneven(shares)) return;
+  holdRoot((widthOnPaper(furthest, shares) ?? pageWidth()) - pageWidth());
 }
 
 /** How wide the content is, what is widest, and whether the root had to be held to its width to make that true. */
@@ -64,7 +64,7 @@ export function measureWidth(shares: Shares): [width: number, culprit: string, i
   if (layout.isVertical) return [layout.window.right + 2, "", false];
   const reach = findReach(layout);
   const [width, box] = furthestIn(layout, reach, shares);
-  const follows = width > innerWidth + 1 && widthOnPaper(width, shares) === null;
+  const follows = width > pageWidth() + 1 && widthOnPaper(width, shares) === null;
   if (follows) holdRoot();
   const { localName, id, textContent } = (box ?? layout.root).element;
   return [width, `<${localName}${id && ` id="${id}"`}>${textContent.trim().slice(0, 40)}`, follows];
@@ -116,7 +116,7 @@ export function widthsOnNamedPages(shares: Shares): { css: string; hasCharts: bo
   visit(document.documentElement);
   const rules = new Set<string>();
   for (const [name, elements] of named) {
-    const undo = force(document.documentElement, { width: innerWidth * (shares[name] ?? 1) });
+    const undo = force(document.documentElement, { width: pageWidth() * (shares[name] ?? 1) });
     for (const element of elements) {
       rules.add(`${pathTo(element)}{width:${getComputedStyle(element).width}!important;max-width:none!important}`);
       for (let outer = element.parentElement; outer; outer = outer.parentElement) {
