@@ -12,6 +12,8 @@ TOP, BOTTOM = BAR % ("top", "Head"), BAR % ("bottom", "Foot")
 BODIES = {
     "padded to match": f"<body style='padding-top:60px'>{TOP}{LINES}",
     "not padded": TOP + LINES,
+    "with a shape": TOP.replace("top:0", "top:0;clip-path:polygon(0 0,100% 0,100% 80%,0 100%)") + LINES,
+    "drawn": f"<div style='position:fixed;top:0'>Head<br><svg width=400 height=60><rect width=400 height=60 fill=orange /></svg></div>{LINES}",
     "at both edges": f"<body style='padding:60px 0'>{TOP}{BOTTOM}{LINES}",
     "as high as the window": f"<style>html,body{{height:100%}}</style>{TOP}{LINES}",
     "over a table": f"{TOP}<table><thead><tr><th>w2000</thead>{numbered(100, '<tr><td>%s')}</table>",

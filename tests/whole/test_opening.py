@@ -19,6 +19,7 @@ SCROLLING = {
     "a text area": f"<textarea rows=2>{LINES}</textarea><p>w2000",
     "a text area of pages": f"<textarea>{numbered(200, '%s\n')}</textarea>",
     "a field": f"<input value='{numbered(12, '%s ')}'>",
+    "a drop-down": "<select style='width:50px'><option>w1000 w1001 w1002</select>",
     "a list": f"<select size=2>{numbered(9, '<option>%s')}</select>",
     "a window that hides the rest": f"<div style='height:calc(100dvh - 60px);overflow:hidden'>{LONG}</div>",
     "a chain of percentages": f"<style>html,body,div{{height:100%;overflow:hidden}}</style><div><div>{LONG}</div></div>",
@@ -100,6 +101,13 @@ def test_frames_of_any_origin(printed, missing, site):
 def test_a_frame_of_several_pages(printed, missing, wide):
     pdf = printed("<iframe width=600 src=f.html></iframe><p>w3000", {"f.html": (wide + LONG).encode()})
     assert missing(pdf, f"{wide}{LONG}w3000") == []
+    assert "w1000" in pdf.pages[0]
+
+
+def test_a_list_that_draws_only_the_rows_in_view(printed, missing):
+    html = """<div id=list style='height:99px;overflow:auto'><div id=rows style='height:800px;line-height:20px'></div></div><script>
+        (list.onscroll = () => rows.innerHTML = Array.from({length: list.clientHeight / 20}, (_, n) => `w${1000 + n}<br>`).join(''))()</script>"""
+    assert missing(printed(html), FORTY) == []
 
 
 @pytest.mark.parametrize(("margin", "query"), [("0", "max-width:700px"), ("30mm", "min-width:640px")])
@@ -125,6 +133,13 @@ def test_the_rest_of_the_layout_stays(either):
     ]
     assert opened.count(RED) >= short.count(RED)
     assert opened.box("after")[1] > opened.box("w1011")[3]
+
+
+@pytest.mark.parametrize("position", ["absolute", "fixed"])
+def test_a_pane_that_is_placed_below_makes_way(either, position):
+    panes = f"<style>div{{position:{position};left:0;right:0;overflow:auto}}</style><div style='top:0;height:99px'>{numbered(9)}</div>"
+    pdf = either(f"{panes}<div style='top:99px;bottom:0'><p>below</div>")
+    assert pdf.box("below")[1] > pdf.box("w1008")[3]
 
 
 def test_only_the_wide_table_shrinks(either):

@@ -26,6 +26,12 @@ LOST = {
     "the next column": ("<div style='display:flex'><p style='width:50px;white-space:nowrap'>A long name here</p><p style='flex:1;background:#eee'></div>", "covers"),
     "its own ground": ("<div style='background:#fff'><p style='position:relative;z-index:-1'>Under</div>", '"Under"'),
     "a fixed box on a later page": (f"<div style='position:fixed;top:45%;width:300px;height:99px;background:#fc0'></div>a{BR}{numbered(25)}", "on page 2"),
+    "a moved wrapper": (f"<div style='height:99px;overflow:hidden'><div style='scale:.95'>{numbered(9)}</div></div>", "cuts off"),
+    "a placed row": ("<div style='position:relative;height:99px;overflow:hidden'>a<p style='position:absolute;top:120px'>Total</div>", '"Total"'),
+    "a large name": ("<div style='position:relative;width:200px;height:99px;overflow:hidden'><b style='position:absolute;font-size:60px'>Montgomery</b></div>", "Montgomery"),
+    "a field": ("<div style='height:30px;overflow:hidden'>a<br><br><br><input value=Paid></div>", '"Paid"'),
+    "a box with a clipped ground": (OVER % "<div style='position:absolute;inset:0;background:#fff padding-box'></div>", "covers"),
+    "bars that leave no room": (f"<style>div{{position:fixed;width:100%;height:390px;background:#fc0}}</style><div style='top:0'></div><div style='bottom:0'></div>{numbered(25)}", "is fixed"),
     "in a frame": (f'<iframe srcdoc="{SHEET}"></iframe>', "in a frame, div.sheet"),
 }  # fmt: skip
 
@@ -75,6 +81,9 @@ ON_PURPOSE = {
     "a corner ribbon": "<div style='position:relative;overflow:hidden;width:200px;height:99px'>Card title here<b style='position:absolute;right:-40px;top:15px;width:140px;text-align:center;rotate:45deg;background:#fc0'>New</b></div>",
     "a ground under the text": "<div style='position:relative'><div style='position:absolute;inset:0;background:#eee'></div><p style='position:relative'>Over</div>",
     "a note at the foot of the first page": f"<p style='position:absolute;bottom:0;margin:0;width:100%;height:99px;background:#eee'>Note</p>a{BR}{numbered(40)}",
+    "a fade": f"<div style='height:40px;overflow:hidden;mask-image:linear-gradient(#000,transparent)'>one<br>two<br><br>{SECRET}</div>",
+    "a label in two colours": "<div style='position:relative;width:99px'>Half done<div style='position:absolute;top:0;width:30px;overflow:hidden;white-space:nowrap;background:#fc0'>Half done</div></div>",
+    "a portrait over initials": "<div style='position:relative;width:40px;height:40px;border:2px solid'>AB<img src=a.png style='position:absolute;inset:0'></div>",
     "a preheader": f"<div style='max-height:0;max-width:0;font-size:1px;overflow:hidden'>{SECRET}</div>",
 }  # fmt: skip
 

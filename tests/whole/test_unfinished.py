@@ -76,6 +76,12 @@ def test_a_worker_that_never_stops_adding_fails(printed, fails):
     assert "wait_for" in fails("content_cut", printed, page, {"w.js": worker})
 
 
+def test_a_library_may_replace_date_now(printed):
+    assert (
+        printed(scripted("Date.now = () => new Date(); add(Date.now().getFullYear() > 2000)")).text == "true"
+    )
+
+
 def test_a_script_for_prince_is_told_so(printed, fails):
     message = fails("script_error", printed, scripted("Prince.trackBoxes = true"))
     assert ("written for Prince" in message, "tolerate" in message) == (True, True)

@@ -13,7 +13,8 @@ _MARKUP = re.compile(
 )
 _PAGE = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s++|<!--(?:(?!-->).)*+-->)*+<(?:!doctype html|html)", re.I | re.S)
 _CSS = re.compile(rb"@[a-z]|/\*|[^\s\[:,]\s*\{\s*[\w-]+\s*:", re.IGNORECASE)
-_SVG_WITH_FILES = re.compile(rb"""<image\b[^<>]*?href\s*=\s*["'](?!data:|#)""")
+_SVG_WITH_FILES = re.compile(rb"""<image\b[^<>]*?href\s*=\s*["'](?!data:|[#"'])""")
+_COMMENT = re.compile(rb"<!--.*?(?:-->|\Z)", re.DOTALL)
 CUT_SHORT = "it is cut short or damaged, so that only part of the picture would be printed"
 
 
@@ -32,7 +33,7 @@ def damage(kind: str, content_type: str, body: bytes) -> str | None:
         and not _CSS.search(body)
     ):
         return f"it is {content_type.partition(';')[0]}, and not a stylesheet"
-    if kind == "Image" and "svg" in content_type and _SVG_WITH_FILES.search(body):
+    if kind == "Image" and "svg" in content_type and _SVG_WITH_FILES.search(_COMMENT.sub(b"", body)):
         return "an SVG that is used as an image cannot load other images"
     return CUT_SHORT if kind == "Image" and is_partial(body) else None
 

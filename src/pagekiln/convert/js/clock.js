@@ -39,12 +39,13 @@
   let mayBeLoading = false;
 
   // What the page reads as time is the real time plus all that was skipped, so a busy wait still ends.
-  const dateNow = () => real.Date.now() + Math.floor(time);
+  const { now: realDateNow } = real.Date;
+  const dateNow = () => realDateNow() + Math.floor(time);
   performance.now = () => real.now() + time;
   window.Date = new Proxy(real.Date, {
     construct: (target, args, kind) => Reflect.construct(target, args.length ? args : [dateNow()], kind),
     apply: () => new real.Date(dateNow()).toString(),
-    get: (target, name) => (name === "now" ? dateNow : target[name]),
+    get: (target, name) => (name === "now" && target.now === realDateNow ? dateNow : target[name]),
   });
   real.Date.prototype.constructor = window.Date;
 

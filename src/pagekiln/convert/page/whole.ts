@@ -17,6 +17,7 @@ import { setFixedBoxesApart, takeOverPageNumbers } from "./whole/page-numbers.ts
 import { findLost, isAdrift, loosen } from "./whole/proof.ts";
 import { unscrolled } from "./whole/reach.ts";
 import { type Outcome, Rounds } from "./whole/rounds.ts";
+import { withoutTwins } from "./whole/twins.ts";
 import { measureWidth, type Shares, widthsOnNamedPages } from "./whole/width.ts";
 import { fitOnOnePage } from "./whole/window.ts";
 
@@ -82,12 +83,10 @@ function examine({ layout, reach, hopeless, isWidened }: Outcome, given: Given):
   // Whether a fixed box covers the flow is seen on paper, unless the window shows just the same.
   const isLeftToProof = (ink: Ink, { box, rect }: Cover): boolean =>
     isMain && box.repeated !== null && !ink.box.repeated && (isWidened || edgeOf(rect, layout) !== null);
+  const cuts = withoutTwins([...reach.cuts, ...unscrolled(reach)], layout, ({ cutter }) => cutter);
+  const covered = withoutTwins(findCovered(layout, reach.shown, covers, isLeftToProof), layout, ({ cover }) => cover);
   const findings: Findings = {
-    faults: faultsOf(
-      [...reach.cuts, ...unscrolled(reach)],
-      findCovered(layout, reach.shown, covers, isLeftToProof),
-      hopeless,
-    ),
+    faults: faultsOf(cuts, covered, hopeless),
     bars: [],
     drawsApart: false,
     isExposed: false,

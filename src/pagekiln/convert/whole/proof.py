@@ -80,7 +80,9 @@ class Proof:
         faults: list[tuple[Code, str]] = []
         for bar, texts in zip(self.bars, under, strict=True):
             # What is the same on every page is the bar's own, such as the numbers of its list.
-            is_own = len(set(texts)) == 1 and (len(texts) > 1 or bar["edge"])
+            is_own = len(set(texts)) == 1 and (
+                len(texts) > 1 or self._room.get(bar["edge"] or "", 0) >= bar["room"]
+            )
             if bar["isOpaque"] and any(texts) and not is_own:
                 page, text = next((page, text) for page, text in enumerate(texts, 1) if text)
                 remedy = "hide it in @media print, or make it a header, a footer or `position: absolute`"

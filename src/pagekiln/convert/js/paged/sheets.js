@@ -88,11 +88,14 @@ function arrange(boxes, upright, edge) {
   const sharing = boxes[1] ? "flex:1 1 0" : "flex:1 1 auto";
   const flow = upright ? "column" : book.rtl ? "row-reverse" : "row";
   edge.style.cssText += `display:flex;flex-direction:${flow};justify-content:space-between`;
+  if (!upright) edge.style.containerType = "inline-size";
   return boxes.map((box, position) => {
     if (!box) return own("gap", boxes[1] ? sharing : "");
     const sized = box.style.getPropertyValue(upright ? "height" : "width").replace("auto", "");
-    const slot = position !== 1 && boxes[1] && sized ? own("slot", `${sharing};display:flex;flex-direction:${flow};justify-content:${position ? "flex-end" : "flex-start"}`) : box;
+    const slot = position !== 1 && boxes[1] && sized ? own("slot", `${sharing};min-width:0;display:flex;flex-direction:${flow};justify-content:${position ? "flex-end" : "flex-start"}`) : box;
     if (slot !== box) slot.append(box);
+    // A percentage is of the whole edge, and not of what the middle box leaves.
+    if (slot !== box && !upright) box.style.width = sized.replace(/%$/, "cqw");
     box.style.flex = sized ? "none" : position !== 1 ? sharing.slice(5) : boxes[0] || boxes[2] ? "0 1 auto" : "1000 1 auto";
     return slot;
   });

@@ -77,7 +77,10 @@ export function noteRule(rule: CSSStyleRule | CSSNestedDeclarations, risks: Risk
   const isExact = !isNested(rule) && selector === (rule as CSSStyleRule).selectorText;
   for (const effect of effectsOf(rule.style)) {
     if (effect === "sized") risks.risky.add(selector, isExact ? `:not(${GROWING})` : "");
-    else risks[isNested(rule) && !/numbered|breaking/.test(effect) ? "risky" : effect].add(selector);
+    else if (/risky|numbered|breaking/.test(effect)) risks[effect].add(selector);
+    else if (isNested(rule)) risks.risky.add(selector);
+    // As it is written, so that what it says of a pseudo-element matches nothing.
+    else risks[effect].add((rule as CSSStyleRule).selectorText);
   }
   if (isTooLong()) risks.risky.add(ANY);
 }

@@ -4,8 +4,10 @@
  */
 
 import type { Box, Ink } from "./box.ts";
+import { clipped, clipsAround } from "./clips.ts";
 import type { Cover } from "./covers.ts";
 import {
+  alphaOf,
   heightOf,
   intersection,
   isEmpty,
@@ -21,7 +23,7 @@ import { isDrawn, isToBeRead } from "./intent.ts";
 import { inksIn, type Layout, readLayout } from "./layout.ts";
 import { nameOf } from "./naming.ts";
 import { openOut } from "./opening.ts";
-import { inkKey, isLater } from "./paint-order.ts";
+import { backgroundKey, inkKey, isLater } from "./paint-order.ts";
 import { paperFor } from "./reach.ts";
 import { force } from "./restyle.ts";
 
@@ -31,7 +33,7 @@ export interface Bar {
   /** The edge at which it can be given room, and how much it needs there. */
   edge: "top" | "bottom" | null;
   room: number;
-  /** If not, it is text that would only be printed over other text. */
+  /** If not, it is text or a drawing, through which some may show. */
   isOpaque: boolean;
   /** All the text that fixed boxes themselves may draw there. */
   letters: string;
@@ -48,6 +50,14 @@ const MOST_BARS = 40;
 export function edgeOf(rect: Rect, { window }: Layout): Bar["edge"] {
   if (rect.bottom <= MOST_ROOM * window.bottom) return "top";
   return rect.top >= (1 - MOST_ROOM) * window.bottom ? "bottom" : null;
+}
+
+function isArtwork(box: Box): boolean {
+  const { style, element } = box;
+  const isShaped =
+    style.clipPath !== "none" && (alphaOf(style.backgroundColor) > 0.9 || style.backgroundImage !== "none");
+  const isDrawing = element.matches("svg, img") || style.backgroundImage.includes("url(");
+  return (isShaped || isDrawing) && box.isVisible && box.alpha > 0.9 && !box.isTurned && box.hasSize;
 }
 
 function lettersIn(fixed: Box, layout: Layout): string {
@@ -73,7 +83,7 @@ export function findBars(
   if (!repeated.length) return [];
   const flow = [...shown.keys()].filter((ink) => ink.text && !ink.box.repeated);
   const sample = flow.filter((_, index) => index % Math.ceil(flow.length / 50) === 0).map(inkKey);
-  const isOverFlow = (cover: Cover): boolean =>
+  const isOverFlow = (cover: Pick<Cover, "key">): boolean =>
     sample.filter((key) => isLater(cover.key(), key)).length > sample.length / 2;
 
   const parts: { box: Box; rect: Rect; isOpaque: boolean }[] = [];
@@ -85,6 +95,12 @@ export function findBars(
     if (Math.min(widthOf(rect), heightOf(rect)) > 8 && isNew(rect) && isSolid() && isOverFlow(cover)) {
       parts.push({ box: cover.box, rect, isOpaque: true });
     }
+  }
+  // How much a drawing or a shaped ground hides cannot be told, so it gets room, and is never at fault.
+  for (const box of layout.boxes.filter((each) => each.repeated && isArtwork(each))) {
+    const rect = intersection(clipped(box.rect, clipsAround(box)), paperFor(layout, box));
+    if (edgeOf(rect, layout) && isNew(rect) && isOverFlow({ key: () => backgroundKey(box) }))
+      parts.push({ box, rect, isOpaque: false });
   }
   for (const box of repeated) {
     const texts = inksIn(layout, box)

@@ -1,6 +1,7 @@
 /** Form controls scroll inside themselves, where no layout can be read. */
 
 import type { Box } from "./box.ts";
+import { pixels } from "./geometry.ts";
 import type { Layout } from "./layout.ts";
 import { openOut } from "./opening.ts";
 import { isHidden } from "./reach.ts";
@@ -10,6 +11,20 @@ const TYPED = /^(text|search|email|url|tel|number)$/;
 
 function overflows(element: Element): boolean {
   return element.scrollHeight > element.clientHeight + 2 || element.scrollWidth > element.clientWidth + 2;
+}
+
+/** Whether a drop-down or a date is narrower than what it shows. Neither scrolls, so the text is measured. */
+function isTooNarrow({ element, style }: Box): boolean {
+  const isDropDown = element instanceof HTMLSelectElement && !element.multiple && element.size <= 1;
+  const isDate = element instanceof HTMLInputElement && /date|time|month|week/.test(element.type);
+  if (!(isDropDown || isDate) || style.textOverflow !== "clip" || style.getPropertyValue("field-sizing") === "content")
+    return false;
+  const pen = new OffscreenCanvas(1, 1).getContext("2d") as OffscreenCanvasRenderingContext2D;
+  pen.font = `${style.fontWeight} ${style.fontSize} ${style.fontFamily}`;
+  const shown = element instanceof HTMLSelectElement ? element.selectedOptions[0]?.label : element.value;
+  const button = style.appearance === "none" ? 0 : 16;
+  const room = element.clientWidth - pixels(style.paddingLeft) - pixels(style.paddingRight) - button;
+  return pen.measureText(shown ?? "").width > room + 2;
 }
 
 /** A plain box that looks like the field. Unlike a field, it wraps, and a page breaks between its lines. */
@@ -41,6 +56,12 @@ export function openControls(layout: Layout): boolean {
     const isField =
       element instanceof HTMLTextAreaElement || (element instanceof HTMLInputElement && TYPED.test(element.type));
     const isList = element instanceof HTMLSelectElement && (element.multiple || element.size > 1);
+    if (!text && isTooNarrow(box) && box.isVisible && box.hasSize && !isHidden(layout, box)) {
+      const { width } = box.style;
+      steps.set(box, () =>
+        force(element, { "field-sizing": "content", width: "auto", "min-width": width, "max-width": "none" }),
+      );
+    }
     if (text || !(isField || isList) || !overflows(element)) continue;
     if (!box.isVisible || !box.hasSize || isHidden(layout, box)) continue;
     if (element instanceof HTMLSelectElement) {

@@ -3,7 +3,7 @@
 import type { Box, Ink } from "./box.ts";
 import type { Cover } from "./covers.ts";
 import { isSame, isWithin, overlaps, type Rect } from "./geometry.ts";
-import { firstLostGlyph } from "./glyphs.ts";
+import { firstLostGlyph, hasMeaning } from "./glyphs.ts";
 import { isToBeRead } from "./intent.ts";
 import { isPicture, type Layout } from "./layout.ts";
 import { pageBreaks } from "./page-breaks.ts";
@@ -18,7 +18,7 @@ export interface Covered {
 
 /** Slides in a stack, the faces of a card, or a portrait over the initials that stand in for it. */
 function isReplacedBy(ink: Ink, { box, isPseudo }: Cover): boolean {
-  const twin = !isPseudo && ink.box.closest((each) => isSame(each.rect, box.rect));
+  const twin = !isPseudo && ink.box.closest((each) => isSame(each.rect, box.rect) || isSame(each.padded, box.rect));
   if (!twin) return false;
   const isLayer = (each: Box): boolean => !each.holds(box) && (each.isOutOfFlow || each.isItem);
   return isPicture(box) || ink.box.closest((each) => isLayer(each) && isSame(each.rect, box.rect)) !== null;
@@ -58,7 +58,7 @@ export function findCovered(
 
   const found: Covered[] = [];
   for (const [ink, rect] of shown) {
-    if (!ink.text) continue;
+    if (!ink.text && !hasMeaning(ink)) continue;
     for (const cover of near.around(rect)) {
       const covered = coverUp(ink, rect, cover);
       if (!covered) continue;

@@ -29,7 +29,9 @@ function backgroundAlpha(style: CSSStyleDeclaration): number {
   if (image.includes("gradient(") && !image.includes("url(") && style.backgroundSize === "auto") {
     alpha = Math.max(alpha, Math.min(...(image.match(COLOUR) ?? []).map(alphaOf)));
   }
-  return alpha && style.backgroundClip === "border-box" ? alpha : 0;
+  const fills = (): boolean => /^(cover|100% 100%)$/.test(style.backgroundSize) || style.backgroundRepeat === "repeat";
+  if (image !== "none" && /\.jpe?g["?]|data:image\/jpeg/i.test(image) && fills()) alpha = 1;
+  return alpha && /^(border|padding)-box/.test(style.backgroundClip) ? alpha : 0;
 }
 
 /** Whether an effect may let what lies under a box show through. */

@@ -1,6 +1,7 @@
 /** Frames. Each has its own document, which is made whole first, and is then given a box that shows all of it. */
 
-import type { Ink } from "./box.ts";
+import { cached } from "../cache.ts";
+import type { Ink, Styled } from "./box.ts";
 import { pixels, type Rect } from "./geometry.ts";
 import { isDrawn } from "./intent.ts";
 import { type Layout, readLayout } from "./layout.ts";
@@ -56,7 +57,23 @@ export function growFrame(owner: Element, [across, down]: Size): void {
     "margin-bottom": below,
   };
   // A frame that fills a box of a set shape is out of the flow, and that box has to give way.
-  openOut([box.isOutOfFlow ? box : box.parent], now);
+  openOut([box.isOutOfFlow && !spacers.has(owner) ? box : box.parent], now);
   const size = { width: width + across, height: height + down, "max-width": "none", "max-height": "none" };
   force(box.element, { ...size, flex: "none", ...(scale < 1 ? shrunk : {}) });
+  if ((height + down) * scale > now.window.bottom || spacers.has(owner)) startWhereItStands(box.element, scale);
+}
+
+const spacers = new WeakMap<Element, HTMLElement>();
+
+/** Chromium moves a frame that is higher than a page to the next one, but not if it is placed over a spacer. */
+function startWhereItStands(frame: Styled, scale: number): void {
+  const spacer = cached(spacers, frame, () => {
+    const made = document.createElement("pagekiln-spacer");
+    made.slot = frame.slot;
+    frame.after(made);
+    return made;
+  });
+  const { offsetWidth, offsetHeight } = frame as HTMLElement;
+  force(spacer, { display: "block", flex: "none", width: offsetWidth * scale, height: offsetHeight * scale });
+  force(frame, { position: "absolute", inset: "auto" });
 }

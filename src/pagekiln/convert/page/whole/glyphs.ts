@@ -6,7 +6,15 @@ import { heightOf, inset, isEmpty, pixels, plain, type Rect, widthOf } from "./g
 /** What a reader would miss. Rows of dots, rules and icons are there to be cropped. */
 const MEANINGFUL = /[\p{L}\p{N}\p{Sc}%−]/u;
 
-export const hasMeaning = (ink: Ink): boolean => MEANINGFUL.test(ink.text?.data ?? "");
+/** The words of a text, or the value that a form control shows. */
+export function wordsOf({ text, box: { element } }: Ink): string {
+  if (text) return text.data;
+  if (element instanceof HTMLSelectElement) return element.selectedOptions[0]?.label ?? "";
+  const isTyped = element instanceof HTMLInputElement && !/checkbox|radio|range|color|file|image/.test(element.type);
+  return isTyped || element instanceof HTMLTextAreaElement ? element.value : "";
+}
+
+export const hasMeaning = (ink: Ink): boolean => MEANINGFUL.test(wordsOf(ink));
 
 /** A letter is readable while its middle is, though a tight line may crop its top and its tail. */
 function coreOf(ink: Ink, glyph: Rect): Rect {
@@ -27,7 +35,11 @@ export function firstLostGlyph(
   isLost: (core: Rect) => boolean,
 ): LostGlyph | null {
   const { text } = ink;
-  if (!text) return null;
+  if (!text) {
+    // Where a control's letters are cannot be asked, so its middle stands for them.
+    const core = inset(ink.rect, widthOf(ink.rect) / 2, heightOf(ink.rect) / 2);
+    return isLost(core) ? { offset: 0, core } : null;
+  }
   const range = new Range();
 
   const search = (start: number, end: number): LostGlyph | null => {

@@ -4,6 +4,7 @@ import { cached } from "../cache.ts";
 import type { Box, Ink } from "./box.ts";
 import type { Covered } from "./covered.ts";
 import { isSideways } from "./geometry.ts";
+import { wordsOf } from "./glyphs.ts";
 import type { Lost } from "./proof.ts";
 import type { Cut } from "./reach.ts";
 
@@ -24,8 +25,8 @@ export function nameOf(box: Box): string {
   return `${outer}${box.element.localName}${own(box)}`.slice(0, 120);
 }
 
-function wordsFrom({ text }: Ink, offset: number): string {
-  const data = text?.data ?? "";
+function wordsFrom(ink: Ink, offset: number): string {
+  const data = wordsOf(ink);
   const start = offset - (/\S{0,20}$/.exec(data.slice(Math.max(offset - 20, 0), offset))?.[0].length ?? 0);
   const words = data
     .slice(start, start + 400)

@@ -5,9 +5,12 @@ import { type Clip, clipsAround, clipsWithin } from "./clips.ts";
 import { heightOf, isEmpty, pixels } from "./geometry.ts";
 import { placedAnew } from "./intent.ts";
 import type { Layout } from "./layout.ts";
+import { isHidden } from "./reach.ts";
 import { type Declarations, force } from "./restyle.ts";
 
 const NO_HEIGHT_OF_ITS_OWN = /^(inline|contents|table-(row|cell|header|footer).*)$/;
+/** Panes come in handfuls. Thousands of placed boxes are the lines of a drawn page. */
+const MOST_PAIRS = 1_000_000;
 
 const isInColumn = (box: Box): boolean => box.isItem && Boolean(box.parent?.style.flexDirection.startsWith("column"));
 
@@ -35,7 +38,7 @@ function anchored({ style, position }: Box): Declarations {
  * A placed box in the flow, so that what holds it grows with it, on paper too. As a float of no width it stands
  * beside its neighbours without moving them.
  */
-function floated(box: Box, layout: Layout): Declarations {
+function floated(box: Box, layout: Layout, keepsGap: boolean): Declarations {
   const floor = box.container?.padded.bottom ?? layout.window.bottom;
   const size = box.element instanceof HTMLElement ? box.element.offsetWidth : 0;
   return {
@@ -44,7 +47,7 @@ function floated(box: Box, layout: Layout): Declarations {
     float: layout.isRightToLeft ? "right" : "left",
     flex: "none",
     "margin-top": 0,
-    "margin-bottom": Math.max(floor - box.rect.bottom, 0) / box.scale,
+    "margin-bottom": keepsGap ? Math.max(floor - box.rect.bottom, 0) / box.scale : 0,
     "margin-inline": `0 ${-size}px`,
   };
 }
@@ -55,13 +58,13 @@ const topsOf = (boxes: Box[]): string =>
     .map(({ left, bottom }) => [left, bottom].map(Math.round))
     .join();
 
-function bringIntoFlow(placed: Box[], layout: Layout): void {
+function bringIntoFlow(placed: Box[], layout: Layout, heldAtBottom: Set<Box>): void {
   const parents = new Set(placed.map((box) => box.parent as Box));
   const neighbours = new Map(
     [...parents].map((parent) => [parent, parent.children.filter((each) => !each.isOutOfFlow && !isEmpty(each.inked))]),
   );
   const before = new Map([...neighbours].map(([parent, boxes]) => [parent, topsOf(boxes)]));
-  const undo = placed.map((box) => force(box.element, floated(box, layout)));
+  const undo = placed.map((box) => force(box.element, floated(box, layout, heldAtBottom.has(box))));
   // A neighbour that clears floats, or a flex or grid box, has made way for it after all.
   const upset = new Set([...parents].filter((parent) => topsOf(neighbours.get(parent) ?? []) !== before.get(parent)));
   const floating = placed.filter((box, index) => {
@@ -110,8 +113,8 @@ function escapedBy(box: Box): Clip[] {
   return clipsWithin(box.parent as Box).filter((clip) => !around.includes(clip));
 }
 
-/** Opens these boxes out, with all those around them that would otherwise hold them back. */
-export function openOut(opened: Iterable<Box>, layout: Layout): void {
+/** Lets these boxes grow, with all those around them that would otherwise hold them back. */
+function release(opened: Box[], layout: Layout): void {
   const chain = new Set<Box>();
   for (const start of opened) {
     for (let box: Box | null = start; box && !chain.has(box); box = box.parent) chain.add(box);
@@ -122,6 +125,7 @@ export function openOut(opened: Iterable<Box>, layout: Layout): void {
   const others = growing.flatMap((box) => box.children).filter((box) => !chain.has(box) && box.display !== "inline");
   const heights = others.map((box) => [heightOf(box.rect), box.style.height] as const);
   for (const box of growing) void box.rect;
+  const heldAtBottom = new Set(placed.filter((box) => box.specified("bottom") !== "auto"));
   const escaped = new Map(placed.map((box) => [box, escapedBy(box)]));
   for (const box of placed) {
     // These are remembered, and `putBack` needs them as they were.
@@ -152,9 +156,39 @@ export function openOut(opened: Iterable<Box>, layout: Layout): void {
   bringIntoFlow(
     placed.filter((box) => box.position === "fixed" || !escaped.get(box)?.length),
     layout,
+    heldAtBottom,
   );
   putBack(placed);
   makeRoomFor(placed);
+}
+
+/** The panes that are placed from the top, so as to stand below a box. They would not make way for it. */
+function panesBelow(box: Box, placed: Box[]): Box[] {
+  const { left, right, bottom } = box.rect;
+  const isApart = (pane: Box): boolean => !pane.holds(box) && !box.holds(pane) && (pane.container?.holds(box) ?? true);
+  const isBelow = ({ rect }: Box): boolean => rect.top >= bottom - 1 && rect.left < right - 1 && rect.right > left + 1;
+  return placed.filter((pane) => isApart(pane) && isBelow(pane));
+}
+
+/** Opens these boxes out, and moves down what they would run into. */
+export function openOut(opened: Box[], layout: Layout): void {
+  const isPane = (box: Box): boolean => box.isOutOfFlow && !isEmpty(box.inked) && box.specified("top") !== "auto";
+  const placed = layout.boxes.filter(isPane).filter((box) => !isHidden(layout, box));
+  const below = opened.length * placed.length > MOST_PAIRS ? [] : opened.map((box) => panesBelow(box, placed));
+  release(opened, layout);
+  const drops = new Map<Box, number>();
+  for (const [index, panes] of below.entries()) {
+    const box = opened[index] as Box;
+    const growth = panes.length && box.element.getBoundingClientRect().bottom - box.rect.bottom;
+    for (const pane of panes) {
+      const lack = growth - (pane.element.getBoundingClientRect().top - pane.rect.top);
+      if (lack > 1) drops.set(pane, Math.max(drops.get(pane) ?? 0, pixels(pane.style.marginTop) + lack / pane.scale));
+    }
+  }
+  for (const [pane, margin] of drops) {
+    const place: Declarations = pane.style.position === "fixed" ? { position: "absolute", isolation: "isolate" } : {};
+    force(pane.element, { ...place, "margin-top": margin });
+  }
 }
 
 /** For an open box that still scrolls, because what it holds is placed, or spills out of a box of a set height. */

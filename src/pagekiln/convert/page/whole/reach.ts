@@ -62,6 +62,7 @@ export function findReach(layout: Layout): Reach {
   const windowClips = [layout.root, ...layout.root.children].some(
     (box) => lendsOverflowToWindow(box) && /hidden|clip/.test(box.style.overflowX),
   );
+  const scrollers = new Set<Box>();
   const hidden = new Map<Box, boolean>();
   const isInSight = (box: Box | null): boolean => !box || !cached(hidden, box, () => isHidden(layout, box));
 
@@ -90,6 +91,7 @@ export function findReach(layout: Layout): Reach {
     let rect: Rect | null = ink.rect;
     const clips = ink.text ? clipsWithin(ink.box) : clipsAround(ink.box);
     for (const clip of clips) {
+      if (clip.scrolls.includes("bottom")) scrollers.add(clip.box);
       const sides = sidesPast(rect, clip.area);
       if (!sides[0]) continue;
       if (!isDrawn(ink) || clips.some(isShut)) return null;
@@ -132,6 +134,11 @@ export function findReach(layout: Layout): Reach {
   for (const ink of layout.inks) {
     const rect = follow(ink);
     if (rect && !isEmpty(rect)) reach.shown.set(ink, rect);
+  }
+  // A list may draw only the rows in view, and leave the rest of its length empty.
+  for (const box of scrollers) {
+    const { scrollHeight, clientHeight } = box.element;
+    if (scrollHeight > 2 * clientHeight && clientHeight > 2 && isInSight(box)) cached(reach.tall, box, () => []);
   }
   return reach;
 }

@@ -92,6 +92,8 @@ export class Rounds {
     for (const box of [...closed, ...spilling]) this.#opened.set(box.element, tries(box) + 1);
     if (closed.length) openOut(closed, layout);
     growToScrollHeight(spilling);
+    // A list that draws only the rows in view draws them anew when it is scrolled.
+    for (const { element } of [...closed, ...spilling]) element.dispatchEvent(new Event("scroll"));
     return closed.length + spilling.length > 0;
   }
 }
