@@ -104,7 +104,7 @@ class Browser:
                 raise _crashed("hung")
             if memory_mb > self._memory_mb:
                 raise document.too_large()
-            if now - started > timeout:
+            if now - started - document.uncounted_seconds > timeout:
                 message = f"the page was not done within its timeout of {timeout:g} s: {document.holdup()}"
                 raise PagekilnError("page_timeout", message)
             # A page keeps the memory of its largest document.

@@ -46,6 +46,8 @@ class Document:
 
     awaits_server: set[str] = field(default_factory=set)
     is_busy_elsewhere: bool = False
+    uncounted_seconds: float = 0
+    """Time that the product's own checks took, which does not count against the timeout."""
     uncut: str = ""
     """Why it is printed whole, although it is long."""
     doing: str = "it was still loading, or a script was still running"

@@ -14,7 +14,7 @@ import { closedRoots, readLayout } from "./whole/layout.ts";
 import { fewestPages } from "./whole/length.ts";
 import { aboutLost, type Fault, faultsOf } from "./whole/naming.ts";
 import { setFixedBoxesApart, takeOverPageNumbers } from "./whole/page-numbers.ts";
-import { findLost, isAdrift, loosen } from "./whole/proof.ts";
+import { findLost, loosen } from "./whole/proof.ts";
 import { unscrolled } from "./whole/reach.ts";
 import { type Outcome, Rounds } from "./whole/rounds.ts";
 import { withoutTwins } from "./whole/twins.ts";
@@ -101,7 +101,7 @@ function examine({ layout, reach, hopeless, isWidened }: Outcome, given: Given):
   const bars = findBars(layout, reach.shown, covers, memory.drawnApart);
   const isGuarded = guardAgainstPageBreaks(layout);
   const exposed =
-    isGuarded || memory.rounds.hasOpened || reach.shown.keys().some((ink) => ink.text && isAdrift(ink.box));
+    isGuarded || memory.rounds.hasOpened || reach.shown.keys().some((ink) => ink.text && ink.box.isAdrift);
   memory.probes = layProbes(bars, layout);
   memory.shown = exposed ? reach.shown : new Map();
   return { ...findings, bars, drawsApart: memory.drawnApart.size > 0, isExposed: exposed };

@@ -1,6 +1,7 @@
 """Lays a document out for the screen, has the page open out what scrolls, and reports what is still lost."""
 
 import itertools
+import time
 from typing import NamedTuple, TypedDict
 
 from pagekiln.convert.page_box import own_margins, page_widths
@@ -52,6 +53,7 @@ async def make_whole(press: Press, found: Survey) -> Whole:
     await _refuse_if_too_long(press, found)
     if not needs_look(press, found):
         return Whole(Proof(press, []))
+    started = time.monotonic()
     await press.show_for_look(found["breakpoints"])
     await press.lay_out_named_pages()
     await hand_over_closed_roots(tab)
@@ -62,6 +64,8 @@ async def make_whole(press: Press, found: Survey) -> Whole:
         if tab.shared or not (frames_changed or changed) or turn == _MOST_LOOKS:
             break
         await settle(tab, document)
+    if tab.shared:
+        document.uncounted_seconds += time.monotonic() - started
     for code, message in [*findings["faults"], *faults]:
         document.report(code, message)
     if _counts_all_pages(press):

@@ -1,6 +1,15 @@
 /** One laid-out element, and the text in it. Chromium is asked for each fact only when it is needed. */
 
-import { heightOf, NOWHERE, pixels, plain, type Rect, widthOf } from "./geometry.ts";
+import { heightOf, NOWHERE, pixels, plain, type Rect, type Side, widthOf } from "./geometry.ts";
+
+export interface Clip {
+  box: Box;
+  area: Rect;
+  /** The sides past which a reader can scroll. */
+  scrolls: Side[];
+  /** Whether it is a `clip-path` or a `clip`, which no positioned box escapes. */
+  isShape: boolean;
+}
 
 export type Styled = HTMLElement | SVGElement;
 
@@ -30,6 +39,9 @@ export class Box {
   readonly children: Box[] = [];
   /** The smallest rectangle around all the text and pictures in it. */
   inked = NOWHERE;
+  /** `clips.ts` keeps its answer here. A weak map with an entry for each box would slow every garbage collection. */
+  clips?: Clip[];
+  #adrift?: boolean;
   #rect?: Rect;
   #alpha?: number;
   #turn?: DOMMatrix;
@@ -136,6 +148,16 @@ export class Box {
   get repeated(): Box | null {
     if (this.#repeated === undefined) this.#repeated = this.isRepeated ? this : (this.parent?.repeated ?? null);
     return this.#repeated;
+  }
+
+  /** Whether it is in a float or a placed box, which are broken into pages apart from the flow. */
+  get isAdrift(): boolean {
+    const { parent } = this;
+    this.#adrift ??=
+      parent !== null &&
+      !this.repeated &&
+      (parent.isAdrift || this.isOutOfFlow || (!this.display.startsWith("table-") && this.style.float !== "none"));
+    return this.#adrift;
   }
 
   /** Whether it is a flex or grid item. */

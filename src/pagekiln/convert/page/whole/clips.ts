@@ -1,19 +1,9 @@
 /** The edges at which a box cuts off what is inside it. */
 
-import type { Box } from "./box.ts";
+import type { Box, Clip } from "./box.ts";
 import { EVERYWHERE, heightOf, inset, intersection, pixels, type Rect, type Side, widthOf } from "./geometry.ts";
 
-export interface Clip {
-  box: Box;
-  area: Rect;
-  /** The sides past which a reader can scroll. */
-  scrolls: Side[];
-  /** Whether it is a `clip-path` or a `clip`, which no positioned box escapes. */
-  isShape: boolean;
-}
-
 const NEVER_CLIPS = /^(inline|contents|table-(row|column|header|footer).*|ruby.*)$/;
-const known = new WeakMap<Box, Clip[]>();
 
 /** Whether the window takes this box's `overflow` for its own. */
 export function lendsOverflowToWindow(box: Box): boolean {
@@ -93,11 +83,11 @@ export function clipsAround(box: Box): Clip[] {
 
 /** What clips the content of a box, from the innermost outwards. */
 export function clipsWithin(box: Box): Clip[] {
-  let clips = known.get(box);
+  let { clips } = box;
   if (!clips) {
     clips = clipsAround(box);
     for (const own of [shapeClip(box), overflowClip(box)]) if (own) clips = [own, ...clips];
-    known.set(box, clips);
+    box.clips = clips;
   }
   return clips;
 }

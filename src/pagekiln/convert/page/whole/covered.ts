@@ -20,7 +20,10 @@ export interface Covered {
 function isReplacedBy(ink: Ink, { box, isPseudo }: Cover): boolean {
   const twin = !isPseudo && ink.box.closest((each) => isSame(each.rect, box.rect) || isSame(each.padded, box.rect));
   if (!twin) return false;
-  const isLayer = (each: Box): boolean => !each.holds(box) && (each.isOutOfFlow || each.isItem);
+  const isLayer = (each: Box): boolean =>
+    !each.holds(box) &&
+    (each.isOutOfFlow || each.isItem) &&
+    box.closest((top) => top.parent === each.parent && isSame(top.rect, each.rect)) !== null;
   return isPicture(box) || ink.box.closest((each) => isLayer(each) && isSame(each.rect, box.rect)) !== null;
 }
 

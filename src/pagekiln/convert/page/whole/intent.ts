@@ -1,7 +1,6 @@
 /** Tells what an author hid on purpose from what was lost. */
 
-import type { Box, Ink } from "./box.ts";
-import type { Clip } from "./clips.ts";
+import type { Box, Clip, Ink } from "./box.ts";
 import { alphaOf, heightOf, isSideways, overlaps, pixels, type Rect, type Side, widthOf } from "./geometry.ts";
 import { hasMeaning } from "./glyphs.ts";
 

@@ -1,7 +1,7 @@
 /** Lets boxes grow as high as their content, and leaves the rest of the layout as it was. */
 
-import type { Box } from "./box.ts";
-import { type Clip, clipsAround, clipsWithin } from "./clips.ts";
+import type { Box, Clip } from "./box.ts";
+import { clipsAround, clipsWithin } from "./clips.ts";
 import { heightOf, isEmpty, pixels } from "./geometry.ts";
 import { placedAnew } from "./intent.ts";
 import type { Layout } from "./layout.ts";

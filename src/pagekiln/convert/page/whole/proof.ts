@@ -26,15 +26,6 @@ export interface Lost {
   words: string;
 }
 
-const adrift = new WeakMap<Box, boolean>();
-
-/** Whether a box is in a float or a placed box, which are broken into pages apart from the flow. */
-export function isAdrift(box: Box): boolean {
-  return cached(adrift, box, ({ parent }) => {
-    return parent !== null && !box.repeated && (isAdrift(parent) || box.isOutOfFlow || box.style.float !== "none");
-  });
-}
-
 /** Whether Chromium writes a text into the PDF as text, and whether it is still in the document. */
 function isWrittenAsText(ink: Ink): boolean {
   const becomesPicture = ({ style }: Box): boolean =>
@@ -98,7 +89,7 @@ export function findLost(shown: Map<Ink, Rect>, printed: string): Lost[] {
 
   return doubtful.flatMap((index) => {
     const [ink, own] = [whole[index] as Ink, words[index] as string[]];
-    if (!isAdrift(ink.box) && !clipsWithin(ink.box).length) return [];
+    if (!ink.box.isAdrift && !clipsWithin(ink.box).length) return [];
     const length = Math.min(RUN, own.length);
     const runAt = (start: number): string[] => own.slice(start, start + length);
     const isLost = (run: string[]): boolean =>

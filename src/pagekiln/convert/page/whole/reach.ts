@@ -1,8 +1,8 @@
 /** Follows each text and picture outwards through its clips, to find what keeps it from the paper. */
 
 import { cached } from "../cache.ts";
-import type { Box, Ink } from "./box.ts";
-import { type Clip, clipsAround, clipsWithin, lendsOverflowToWindow } from "./clips.ts";
+import type { Box, Clip, Ink } from "./box.ts";
+import { clipsAround, clipsWithin, lendsOverflowToWindow } from "./clips.ts";
 import {
   EVERYWHERE,
   intersection,
