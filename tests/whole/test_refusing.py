@@ -121,3 +121,13 @@ def test_text_that_chromium_drops_at_a_page_break_is_noticed(either, fails, monk
         proof, "read", lambda *args: (found := real(*args))._replace(text=found.text.replace("w1077", ""))
     )
     assert 'drops "w1077"' in fails("content_cut", either, f"<div style='float:right'>{numbered(90)}</div>")
+
+
+@pytest.mark.parametrize(
+    "html",
+    [f"a{BR}" * 6000, "<div style='height:9000000px'>a</div>", "<p style='margin:99px'>a" * 60_000],
+    ids=["breaks", "height", "lines"],
+)
+def test_a_document_far_over_the_page_limit_is_never_printed(printed, fails, monkeypatch, html):
+    monkeypatch.setattr(Tab, "print", None)
+    assert "5,000 pages" in fails("too_many_pages", printed, html, timeout=120)
