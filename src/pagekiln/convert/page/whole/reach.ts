@@ -138,7 +138,8 @@ export function findReach(layout: Layout): Reach {
   // A list may draw only the rows in view, and leave the rest of its length empty.
   for (const box of scrollers) {
     const { scrollHeight, clientHeight } = box.element;
-    if (scrollHeight > 2 * clientHeight && clientHeight > 2 && isInSight(box)) cached(reach.tall, box, () => []);
+    if (scrollHeight > 2 * clientHeight && clientHeight > 2 && box.isVisible && isInSight(box))
+      cached(reach.tall, box, () => []);
   }
   return reach;
 }
